@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# Extra arguments for the command, as in: make play ARGS="--world second-try"
+ARGS ?=
+
+.PHONY: play test lint pin
+
+play: .venv/installed
+	@$(BIN)/tablestage play $(ARGS)
+
+test: .venv/installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Rewrites constraints.txt from what is installed.
+pin: .venv/installed-dev
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tablestage needs Python 3.11 or later. Name one, as in: make play PYTHON=python3.12")'
+	@echo "Installing Tablestage into .venv (once, about a minute)." >&2
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install --quiet --constraint constraints.txt --editable . >&2
+	@touch $@
+
+# mypy does not follow the editable install, so a link shows it the root folders as one package.
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	mkdir -p .venv/typed && ln -sfn ../.. .venv/typed/tablestage
+	@touch $@

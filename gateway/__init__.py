@@ -1,0 +1,1 @@
+"""The ways in. No game logic."""

@@ -1,0 +1,1 @@
+"""Model clients and servers. Knows no game."""

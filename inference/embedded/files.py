@@ -1,0 +1,85 @@
+"""Finds the GGUF file for a model's name, downloading and converting it once.
+
+A file gets its final name only when it is whole, so an interrupted start leaves nothing that the next one trusts.
+"""
+
+import hashlib
+import os
+import re
+import sys
+import time
+from pathlib import Path
+
+from filelock import FileLock
+
+from tablestage.config.errors import UserError
+
+_HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:/(\w[\w./-]*\.gguf))?")
+_ABANDONED_AFTER = 600
+
+
+def model_path(model: str, cache: Path) -> Path:
+    """Where the model's GGUF file is, or will be."""
+    local = Path(model).expanduser()
+    if local.is_file():
+        return local.resolve()
+    if local.is_dir():
+        weights = sorted((str(file.resolve()), file.stat().st_mtime_ns) for file in local.glob("*.safetensors"))
+        return cache / "models" / f"{local.name}-{hashlib.sha256(repr(weights).encode()).hexdigest()[:12]}-Q8_0.gguf"
+    if not (name := _HUB_NAME.fullmatch(model)) or ".." in model:
+        raise UserError(f"The model {model!r} is not a file, a folder, or a hub name such as OWNER/REPO.")
+    folder = cache / "models" / name[1].replace("/", "--")
+    return folder / (name[2] or "Q8_0.gguf")
+
+
+def ensure_model(model: str, cache: Path) -> Path:
+    target = model_path(model, cache)
+    if target.exists():
+        return target
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(target.with_suffix(".lock")):
+            if not target.exists():
+                _make(model, target)
+    except OSError as error:
+        raise UserError(f"Can't prepare the model {model}: {error}. Check the disk and start again.") from None
+    return target
+
+
+def _make(model: str, target: Path) -> None:
+    from tablestage.inference.embedded.convert import check_convertible, convert  # numpy is needed this once.
+
+    folder = Path(model).expanduser()
+    if not folder.is_dir():
+        print(f"Downloading {model} (once).", file=sys.stderr)
+        name = _HUB_NAME.fullmatch(model)
+        assert name is not None
+        if name[2]:
+            file = _download(name[1], [name[2]]) / name[2]
+            if not file.exists():
+                raise UserError(f"{name[1]} has no file named {name[2]}.")
+            target.unlink(missing_ok=True)
+            target.symlink_to(file.resolve())
+            return
+        check_convertible(_download(model, ["config.json", "tokenizer.json", "tokenizer_config.json"]))
+        folder = _download(model, ["model*.safetensors"])
+    partial = target.with_suffix(".partial")
+    convert(folder, partial)
+    with partial.open("rb") as written:
+        os.fsync(written.fileno())
+    partial.replace(target)
+
+
+def _download(repo: str, patterns: list[str]) -> Path:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import constants, snapshot_download
+
+    # The hub client names each partial file anew, so one left by a killed process would stay for ever.
+    for partial in Path(constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}").glob("blobs/*.incomplete"):
+        if partial.stat().st_mtime < time.time() - _ABANDONED_AFTER:
+            partial.unlink(missing_ok=True)
+    try:
+        return Path(snapshot_download(repo, allow_patterns=patterns))
+    except Exception as error:  # The client lets through the errors of whichever transport it used.
+        reason = str(error).strip().partition("\n")[0]
+        raise UserError(f"Can't download {repo}: {reason} Check the name and the network, then start again.") from None

@@ -1,0 +1,50 @@
+"""What is asked of a model, and what comes back."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from tablestage.config.settings import LaneName
+
+JsonSchema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Chat:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    lane: LaneName
+    messages: tuple[Chat, ...]
+    seed: int = 0
+    schema: JsonSchema | None = None
+
+
+@dataclass
+class Call:
+    """The record of one call, filled in as it runs. Token counts are None when the server reports none."""
+
+    lane: LaneName
+    started: float
+    ended: float = 0
+    reply: str = ""
+    cut_off: bool = False
+    prompt_tokens: int | None = None
+    cached_tokens: int | None = None
+    output_tokens: int | None = None
+    error: str | None = None
+    used_fallback: bool = False
+
+
+class ModelError(Exception):
+    """The model server failed. The text is fit for a player: it holds no key and nothing that the server wrote."""
+
+    def __init__(self, code: Literal["model_down", "model_slow", "model_refused", "model_nonsense"], text: str) -> None:
+        super().__init__(code, text)
+        self.code = code
+        self.text = text
+
+    def __str__(self) -> str:
+        return self.text

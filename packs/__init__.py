@@ -1,0 +1,1 @@
+"""Shipped campaigns. Content only."""

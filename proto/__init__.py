@@ -1,0 +1,1 @@
+"""Contracts between a host and its clients."""

@@ -1,0 +1,1 @@
+"""The game, without Ray or sockets."""

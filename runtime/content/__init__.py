@@ -1,0 +1,1 @@
+"""Packs: reading them, and making a world from one."""

@@ -1,0 +1,144 @@
+"""A pack's files as data that remembers its lines, so that every complaint can name a file and a line."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from tablestage.config.errors import UserError
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 32
+
+M = TypeVar("M", bound=BaseModel)
+Where = tuple[str | int, ...]
+
+_FENCED = re.compile(r"\A(\s*---[ \t]*\n)(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
+
+
+class PackError(UserError):
+    def __init__(self, file: Path, line: int, problem: str) -> None:
+        super().__init__(f"{file}:{line}: {problem}")
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A value in a file."""
+
+    file: Path
+    root: yaml.Node | None
+    first_line: int
+    where: Where = ()
+
+    def at(self, *steps: str | int) -> "Spot":
+        return Spot(self.file, self.root, self.first_line, (*self.where, *steps))
+
+    def error(self, problem: str) -> PackError:
+        node, line = self.root, 0
+        for step in self.where:
+            if isinstance(node, yaml.MappingNode):
+                for key, value in node.value:
+                    if str(key.value).lower() == str(step).lower():
+                        node, line = value, key.start_mark.line
+            elif isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+                node = node.value[step]
+                line = node.start_mark.line
+        return PackError(self.file, self.first_line + line, problem)
+
+    def parse(self, model: type[M], data: Any, context: Any = None) -> M:
+        try:
+            return model.model_validate(data, context=context)
+        except ValidationError as error:
+            # A misspelt key is also a missing one, and the misspelling is the thing to point at.
+            first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+            key = next((step for step in reversed(first["loc"]) if isinstance(step, str)), "value")
+            problem = {
+                "missing": f"`{key}` is missing. Add it.",
+                "extra_forbidden": f"`{key}` is not a key that belongs here. See docs/packs.md.",
+                "string_type": f"`{key}` must be text. Put it in quotes.",
+            }.get(first["type"], f"`{key}`: {first['msg'].removeprefix('Value error, ')}.")
+            raise self.at(*first["loc"]).error(problem) from None
+
+
+@dataclass(frozen=True)
+class Document:
+    spot: Spot
+    data: dict[str, Any]
+    body: str = ""
+
+
+def read_markdown(file: Path) -> Document:
+    fenced = _FENCED.match(_text(file))
+    if fenced is None:
+        raise PackError(file, 1, "it must open with YAML front matter between two lines of `---`.")
+    first_line = fenced[1].count("\n") + 1
+    try:
+        loader = _Loader(fenced[2])
+        root = loader.get_single_node()
+        data = loader.construct_document(root) if root else {}
+    except yaml.MarkedYAMLError as error:
+        line = first_line + (error.problem_mark.line if error.problem_mark else 0)
+        mend = "Check the indentation, and put quotes around text that holds a colon or starts with a symbol."
+        raise PackError(file, line, f"the YAML can't be read ({error.problem}). {mend}") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise PackError(file, first_line, f"the YAML can't be read ({str(error).splitlines()[0]}).") from None
+    return _document(Spot(file, root, first_line), data, fenced[3].strip())
+
+
+def read_json(file: Path) -> Document:
+    text = _text(file)
+    try:
+        data = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise PackError(file, error.lineno, f"the JSON can't be read ({error.msg}).") from None
+    except RecursionError:
+        raise PackError(file, 1, "it is nested too deeply.") from None
+    try:  # JSON is YAML, which knows its lines.
+        root = _Loader(text.replace("\t", " ")).get_single_node()
+    except yaml.MarkedYAMLError as error:
+        raise PackError(file, error.problem_mark.line + 1 if error.problem_mark else 1, f"{error.problem}.") from None
+    return _document(Spot(file, root, 1), data)
+
+
+def _document(spot: Spot, data: Any, body: str = "") -> Document:
+    if not isinstance(data, dict):
+        raise spot.error("it must hold keys with values, such as `id: cellar`.")
+    return Document(spot, {str(key).lower(): value for key, value in data.items() if value is not None}, body)
+
+
+def _text(file: Path) -> str:
+    try:
+        if file.stat().st_size > MAX_BYTES:
+            raise PackError(file, 1, f"it is over {MAX_BYTES:,} bytes. Split it.")
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise PackError(file, line, "it is not UTF-8. Save it as UTF-8.") from None
+    except OSError as error:
+        raise PackError(file, 1, f"it can't be read ({error.strerror}).") from None
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses what would lose data without a word (a repeated key) or grow without bound (aliases, nesting)."""
+
+    _depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        if isinstance(event, yaml.AliasEvent):
+            raise yaml.MarkedYAMLError(problem="a value starts with *", problem_mark=event.start_mark)  # type: ignore[arg-type]
+        if self._depth > MAX_DEPTH:
+            raise yaml.MarkedYAMLError(problem=f"it nests over {MAX_DEPTH} deep", problem_mark=event.start_mark)
+        self._depth += 1
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        seen = set()
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
+            if (name := str(key.value).lower()) in seen:
+                raise yaml.MarkedYAMLError(problem=f"`{key.value}` is given twice", problem_mark=key.start_mark)
+            seen.add(name)
+        return node

@@ -1,0 +1,225 @@
+# The built-in verbs, in the same form as a pack's own (docs/packs.md).
+- verb: say
+  hint: speak to someone, ask, threaten, plead
+  roles:
+    listener: {among: [people], optional: true, after: [to], ask: "Who are you speaking to?"}
+  effects: [{voice: speech}]
+  cases:
+    - when: [{tone: insult}]
+      effects: [{sway: listener, by: -3, because: '{actor} insulted you: "{text}"'}]
+    - when: [{tone: threat}]
+      effects: [{sway: listener, by: -2, because: '{actor} threatened you: "{text}"'}]
+    - when: [{tone: thanks}]
+      effects: [{sway: listener, by: 1, because: "{actor} has been courteous to you."}]
+    - when: [{tone: promise}]
+      effects: [{commit: 'You promised {listener}: "{text}"', to: listener, within: 1440}]
+
+- verb: emote
+  hint: a gesture, posture or feeling that changes nothing
+  provokes: nobody
+  effects: [{voice: gesture}]
+
+- verb: look
+  hint: look at, read or examine something
+  words: [look, l, x, examine, inspect, study, read, look at, look around, look about, look over, look in, look inside,
+          look into, peer at, observe, scrutinise, scrutinize, survey, check out, take a look, have a look, glance at,
+          glance around, take a closer look, take a good look, take in, size up, look closely, squint at, peer into]
+  cues: [see, peer, glance, watch, eye, check, view, scan, stare, gaze, peek, peruse, search, describe]
+  while_down: true
+  provokes: nobody
+  roles:
+    target: {among: [people, bodies, lying, carried, held, wares, closable, exits], optional: true, after: [at],
+             ask: "What do you look at?"}
+  cases:
+    - when: [{given: target}]
+      effects: [{describe: target}]
+    - effects: [{describe: here}]
+
+- verb: go
+  hint: walk, climb or run to another place
+  words: [go, walk, head, enter, leave, exit, run, travel, return, go back, flee, descend, ascend, visit, hurry, stroll,
+          make my way, make for, set off, set out, proceed, wander, march, dash, sprint, retreat, venture]
+  cues: [climb, step, move, slip, sneak, creep, duck, follow, take, cross, rush, bolt, back, off, crawl, race, trudge]
+  provokes: nobody
+  roles:
+    destination: {among: [exits], after: [to, into, toward, towards, for, onto], ask: "Where do you go?"}
+  requires:
+    - {unlockable: door, else: "{door} is locked, and you carry no key that fits."}
+  wording: {actor: "You go to {destination}.", others: "{actor} leaves for {destination}."}
+  cases:
+    - when: [{given: key}]
+      wording:
+        actor: "You unlock {door} with {key} and go through to {destination}."
+        others: "{actor} unlocks {door} and goes through to {destination}."
+  effects:
+    - {latch: door, to: open}
+    - {move: actor, to: destination}
+    - {advance: travel}
+    - {tell: "{actor} arrives from {origin}.", to: others}
+    - {describe: here}
+
+- verb: take
+  hint: pick something up
+  words: [take, get, grab, pick up, pocket, collect, snatch, scoop up, gather, retrieve, seize, fetch, nab, swipe, loot,
+          help myself to, pluck]
+  cues: [lift, pick, claim, pull, stuff, stow, tuck, slip, reach, scoop, heft, yank, steal, keep, bring]
+  provokes: nobody
+  roles:
+    item: {among: [lying], ask: "What do you take?"}
+  requires:
+    - {given: holder, else: "{item} isn't lying here for the taking."}
+    - {portable: item, else: "You can't carry {item}."}
+    - {holds: item, who: holder, else: "There aren't that many."}
+  wording: {actor: "You take {item}.", others: "{actor} takes {item}."}
+  effects: [{transfer: item, from: holder, to: actor}]
+
+- verb: drop
+  hint: put down something carried
+  words: [drop, put down, set down, lay down, discard, ditch, throw away, toss away, toss aside, cast aside, let go of,
+          get rid of, abandon, dump, set aside, put aside, leave behind]
+  cues: [put, set, lay, leave, place, fall, toss, throw, release, stash, chuck, fling, let, rest]
+  grave: true
+  provokes: nobody
+  roles:
+    item: {among: [carried], ask: "What do you put down?"}
+    container: {among: [closable], optional: true, after: [in, into, inside]}
+  requires:
+    - {holds: item, else: "You aren't carrying {item}."}
+  cases:
+    - when: [{given: container}]
+      requires: [{latch: container, is: open, else: "{container} is closed."}]
+      wording: {actor: "You put {item} in {container}.", others: "{actor} puts {item} in {container}."}
+      effects: [{transfer: item, from: actor, to: container}]
+    - wording: {actor: "You put down {item}.", others: "{actor} puts down {item}."}
+      effects: [{transfer: item, from: actor, to: here}]
+
+- verb: give
+  hint: hand something to someone
+  words: [give, hand, pass, hand over, gift, lend, donate, pay, tip]
+  cues: [offer, slide, slip, toss, press, present, push, flip, return, deliver, throw, place, put, hold, extend, share,
+         surrender, entrust, flick, let, drop, loan]
+  grave: true
+  roles:
+    item: {among: [carried], ask: "What do you give?"}
+    recipient: {among: [people], after: [to], ask: "Who do you give it to?"}
+  requires:
+    - {holds: item, else: "You aren't carrying {item}."}
+  wording: {actor: "You give {item} to {recipient}.", others: "{actor} gives {item} to {recipient}."}
+  effects:
+    - {transfer: item, from: actor, to: recipient}
+    - {sway: recipient, by: 1, because: "{actor} gave you {item}."}
+
+- verb: trade
+  hint: buy, sell or swap
+  words: [trade, buy, sell, swap, purchase, barter, exchange]
+  cues: [offer, pay, order, accept, deal]
+  grave: true
+  roles:
+    goods: {among: [wares, held], after: [for], ask: "What do you want in the trade?"}
+    payment: {among: [carried], after: [with], ask: "What do you pay with?"}
+    partner: {among: [people], after: [from, to, with], ask: "Who do you trade with?"}
+  requires:
+    - {holds: payment, else: "You aren't carrying {payment}."}
+    - {same: goods, as: payment, not: true, else: "That would be no trade at all."}
+  cases:
+    - when: [{offered: partner}]
+      wording:
+        actor: "You give {partner} {payment} and get {goods}."
+        others: "{actor} gives {partner} {payment} and gets {goods}."
+      effects: [{swap: partner}]
+    - wording:
+        actor: "You offer {partner} {payment} for {goods}."
+        others: "{actor} offers {partner} {payment} for {goods}."
+      effects: [{propose: partner}]
+
+- verb: use
+  hint: use, drink, eat or light something
+  words: [use, drink, eat, light, quaff, swallow, consume, apply, gulp, sip, swig, chug, ignite, activate, devour]
+  cues: [down, uncork, ring, pull, turn, blow, play, bite, taste, wear, rub, pour, drain, knock, munch, kindle, wind,
+         sound, put, try, insert, fit, unroll, strike, chew, nibble, wrap, bandage, tie, crank, press, push, smear]
+  grave: true
+  provokes: nobody
+  roles:
+    item: {among: [carried, lying], ask: "What do you use?"}
+    target: {among: [closable, lying, carried, people], optional: true, after: ["on", in, with]}
+  otherwise: "You find no use for {item} here."
+  cases:
+    - when: [{given: lock}]
+      wording: {actor: "You unlock {lock} with {item} and open it.", others: "{actor} unlocks {lock} and opens it."}
+      effects: [{latch: lock, to: open}, {describe: lock}]
+
+- verb: open
+  hint: open or unlock a door or container
+  words: [open, unlock, unlatch, unbolt, unbar, unfasten, open up]
+  cues: [try, lift, pull, push, raise, swing, turn, flip, tug, crack, slide, throw]
+  provokes: nobody
+  roles:
+    target: {among: [closable], ask: "What do you open?"}
+  requires:
+    - {latch: target, is: open, not: true, else: "{target} is already open."}
+    - {unlockable: target, else: "{target} is locked, and you carry no key that fits."}
+  wording: {actor: "You open {target}.", others: "{actor} opens {target}."}
+  cases:
+    - when: [{given: key}]
+      wording: {actor: "You unlock {target} with {key} and open it.", others: "{actor} unlocks {target} and opens it."}
+  effects: [{latch: target, to: open}, {describe: target}]
+
+- verb: close
+  hint: shut a door or container
+  words: [close, shut, slam]
+  provokes: nobody
+  roles:
+    target: {among: [closable], ask: "What do you close?"}
+  requires:
+    - {latch: target, is: open, else: "{target} is already closed."}
+  wording: {actor: "You close {target}.", others: "{actor} closes {target}."}
+  effects: [{latch: target, to: shut}]
+
+- verb: attack
+  hint: strike someone, now
+  words: [attack, hit, stab, punch, kick, kill, slash, fight, strike, murder, slap, smack, strangle, choke, shoot, bash,
+          club, lunge at, swing at, headbutt, tackle, assault, slay, beat up, clobber, whack, throttle, knock out]
+  cues: [lunge, swing, cut, charge, thrust, plunge, bury, drive, slice, smash, jab, elbow, knee, shove, hurl, throw,
+         beat, fire, hack, slit, knife, deck, sock, bite, pummel, skewer, ram, slam, crack, sink, stick, gut, wallop,
+         impale, bludgeon, thump, hurt, finish, fist, loose, brain, belt, batter]
+  grave: true
+  provokes: everyone
+  roles:
+    target: {among: [people], after: [at], ask: "Who do you attack?"}
+    weapon: {among: [carried], optional: true, after: [with]}
+  requires:
+    - {holds: weapon, else: "You aren't carrying {weapon}."}
+  effects: [{sway: target, by: -5, because: "{actor} attacked you."}]
+  check:
+    kind: attack
+    success:
+      wording: {actor: "You attack {target}, and the blow lands.", others: "{actor} attacks {target}, and the blow lands."}
+    failure:
+      wording: {actor: "You attack {target}, and miss.", others: "{actor} attacks {target}, and misses."}
+    decisive:
+      wording: {actor: "You strike {target} dead.", others: "{actor} strikes {target} dead."}
+
+- verb: follow
+  hint: go wherever someone goes from now on
+  words: [follow, accompany, tag along with, go with, come with]
+  provokes: nobody
+  roles:
+    leader: {among: [people], ask: "Who do you follow?"}
+  wording: {actor: "You fall in beside {leader}.", others: "{actor} falls in beside {leader}."}
+  effects: [{follow: leader}]
+
+- verb: wait
+  hint: let time pass
+  words: [wait, z, rest, sleep, nap, pass the time, kill time, bide my time, do nothing, stay put, linger, doze]
+  while_down: true
+  provokes: nobody
+  wording: {actor: "Time passes."}
+  effects: [{advance: chosen}]
+
+- verb: attempt
+  hint: any other deed that might fail, such as to search, hide, force, climb or steal
+  provokes: target
+  roles:
+    target: {among: [people, bodies, lying, carried, held, closable, exits], optional: true}
+  wording: {actor: "You try to {text}.", others: "{actor} tries to {text}."}
+  check: {kind: stakes}

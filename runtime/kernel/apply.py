@@ -1,0 +1,159 @@
+"""Folds one event into the state. Replay runs this alone, so it never checks or decides anything."""
+
+from typing import Any, assert_never
+
+from tablestage.runtime.kernel import events as e
+from tablestage.runtime.kernel.names import name_key
+from tablestage.runtime.kernel.percepts import Percept
+from tablestage.runtime.kernel.state import Attitude, Mind, Remembered, State
+from tablestage.runtime.kernel.things import Id, Route, Subject, Thing
+
+RECENT_PERCEPTS = 64
+LONGEST_REMEMBERED = 600
+FOCUS = 6
+MOST_REGARD = 5
+
+
+def apply(state: State, event: e.Event) -> None:
+    match event:
+        case e.Authorised():
+            pass
+        case e.Founded():
+            state.campaign, state.seed_digest = event.campaign, event.seed_digest
+            state.clock = event.campaign.opens_at
+        case e.Activated():
+            state.phase = "active"
+        case e.Ended():
+            state.phase, state.ending = "ended", event.ending
+        case e.Declared():
+            _declare(state, event.thing)
+        case e.Established(fact=fact):
+            state.made += 1
+            state.facts[fact.id] = fact
+            if fact.found_at:
+                state.findable[fact.found_at] = (*state.findable.get(fact.found_at, ()), fact.id)
+        case e.Learned():
+            for who in event.who:
+                state.knowledge[who][event.fact] = event.knowledge
+        case e.Committed(commitment=new):
+            state.made += 1
+            state.commitments[new.id] = new
+            _mind(state, new.who, commitments=(*state.minds[new.who].commitments, new.id))
+        case e.Discharged():
+            done = state.commitments[event.commitment].model_copy(update={"discharged": True})
+            state.commitments[done.id] = done
+            _mind(state, done.who, commitments=tuple(id for id in state.minds[done.who].commitments if id != done.id))
+        case e.Defined():
+            state.verbs[event.affordance.verb] = event.affordance
+        case e.Specialised():
+            state.cases[event.thing] = state.cases.get(event.thing, {}) | {event.verb: event.cases}
+        case e.Permitted():
+            _mind(state, event.who, permits=state.minds[event.who].permits | {event.verb: event.allowed})
+        case e.Armed():
+            state.triggers[event.trigger.name] = event.trigger
+            for key in event.watches:
+                state.watchers[key] = (*state.watchers.get(key, ()), event.trigger.name)
+        case e.Fired():
+            state.fired[event.trigger] = True
+        case e.Acted():
+            _attend(state, event.actor, *event.roles.values())
+            for other in event.roles.values():
+                if other in state.minds and other != event.actor:
+                    _attend(state, other, event.actor, *(id for id in event.roles.values() if id != other))
+        case e.Perceived():
+            for witness in event.witnesses:
+                _remember(state, witness, event.percept)
+        case e.Moved():
+            _leave(state, event.who)
+            _change(state, event.who, place=event.to)
+            state.occupants[event.to] = (*state.occupants.get(event.to, ()), event.who)
+        case e.Transferred():
+            _transfer(state, event)
+        case e.LatchSet():
+            _change(state, event.thing, latch=event.latch)
+        case e.FlagSet():
+            state.flags[event.flag] = event.value
+        case e.OffersSet():
+            state.offers[event.by] = event.offers
+        case e.Swayed():
+            attitudes = state.minds[event.who].attitudes
+            old = attitudes.get(event.toward, Attitude())
+            regard = max(-MOST_REGARD, min(MOST_REGARD, old.regard + event.by))
+            new_view = old.model_copy(update={"regard": regard, "grudge" if event.by < 0 else "favour": event.because})
+            _mind(state, event.who, attitudes=attitudes | {event.toward: new_view})
+        case e.Followed():
+            _mind(state, event.who, leader=event.leader)
+        case e.TimePassed():
+            state.clock += event.minutes
+        case e.Staked():
+            _mind(state, event.actor, stakes=event.stakes)
+        case e.Ruled():
+            today = state.ruled_today()
+            spent = {"operations": today.operations + event.operations, "goods": today.goods + event.goods}
+            state.ruled = today.model_copy(update=spent)
+            _mind(state, event.actor, stakes=None)
+        case e.Rolled():
+            state.rolls += 1
+        case e.SheetSet():
+            version = state.get(event.who, Subject).sheet_version + 1
+            _change(state, event.who, sheet=event.sheet, sheet_version=version, status="down" if event.down else "able")
+        case e.Retired():
+            if not event.dead:
+                _leave(state, event.who)
+                _change(state, event.who, place=None)
+            _change(state, event.who, status="retired", dead=event.dead)
+        case _:
+            assert_never(event)
+
+
+def _declare(state: State, thing: Thing) -> None:
+    state.made += 1
+    state.things[thing.id] = thing
+    if isinstance(thing, Route):  # A route is known by its ends: every house may have a "front door".
+        for end in thing.ends:
+            state.routes[end] = (*state.routes.get(end, ()), thing.id)
+        return
+    for name in (thing.name, *thing.aliases):
+        state.names.setdefault(f"{thing.kind}:{name_key(name)}", thing.id)
+    if isinstance(thing, Subject):
+        state.minds[thing.id] = Mind()
+        state.knowledge[thing.id] = {}
+        if thing.place:
+            state.occupants[thing.place] = (*state.occupants.get(thing.place, ()), thing.id)
+        if thing.controller != "persona":
+            state.players = (*state.players, thing.id)
+
+
+def _change(state: State, id: Id, **fields: Any) -> None:
+    state.things[id] = state.things[id].model_copy(update=fields)
+
+
+def _mind(state: State, id: Id, **fields: Any) -> None:
+    state.minds[id] = state.minds[id].model_copy(update=fields)
+
+
+def _leave(state: State, who: Id) -> None:
+    if place := state.get(who, Subject).place:
+        state.occupants[place] = tuple(id for id in state.occupants[place] if id != who)
+
+
+def _attend(state: State, who: Id, *things: Id) -> None:
+    _mind(state, who, focus=tuple(dict.fromkeys((*things, *state.minds[who].focus)))[:FOCUS])
+
+
+def _remember(state: State, who: Id, percept: Percept) -> None:
+    mind = state.minds[who]
+    if percept.sight:
+        percept = percept.model_copy(update={"sight": percept.sight.model_copy(update={"things": (), "offers": ()})})
+    size = len(percept.wording) + len(percept.text) + (len(percept.sight.description) if percept.sight else 0)
+    recent = (*mind.recent[1 - RECENT_PERCEPTS :], Remembered(offset=mind.perceived, percept=percept))
+    _mind(state, who, recent=recent, perceived=mind.perceived + 30 + min(size, LONGEST_REMEMBERED))
+
+
+def _transfer(state: State, event: e.Transferred) -> None:
+    for holder, change in ((event.source, -event.count), (event.to, event.count)):
+        if holder is None:
+            state.totals[event.resource] = state.totals.get(event.resource, 0) - change
+        else:
+            held = state.holdings.get(holder, {}) | {event.resource: state.count(holder, event.resource) + change}
+            state.holdings[holder] = {resource: count for resource, count in held.items() if count}

@@ -1,0 +1,209 @@
+"""What the journal holds. These are stored: a field may be added with a default, and nothing else may change."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
+from tablestage.runtime.kernel.commands import Fate
+from tablestage.runtime.kernel.percepts import Percept
+from tablestage.runtime.kernel.things import (
+    Campaign,
+    Commitment,
+    Fact,
+    FlagValue,
+    Frozen,
+    Id,
+    Knowledge,
+    Latch,
+    Offer,
+    Opaque,
+    Thing,
+)
+
+
+class Authorised(Frozen):
+    """Opens the events of a command that was not a subject's act."""
+
+    type: Literal["authorised"] = "authorised"
+    by: str
+    source: str = ""
+
+
+class Founded(Frozen):
+    type: Literal["founded"] = "founded"
+    campaign: Campaign
+    seed_digest: str
+
+
+class Activated(Frozen):
+    type: Literal["activated"] = "activated"
+
+
+class Declared(Frozen):
+    type: Literal["declared"] = "declared"
+    thing: Thing
+
+
+class Established(Frozen):
+    type: Literal["established"] = "established"
+    fact: Fact
+
+
+class Learned(Frozen):
+    type: Literal["learned"] = "learned"
+    who: tuple[Id, ...]
+    fact: Id
+    knowledge: Knowledge
+
+
+class Committed(Frozen):
+    type: Literal["committed"] = "committed"
+    commitment: Commitment
+
+
+class Discharged(Frozen):
+    type: Literal["discharged"] = "discharged"
+    commitment: Id
+
+
+class Defined(Frozen):
+    type: Literal["defined"] = "defined"
+    affordance: Affordance
+
+
+class Specialised(Frozen):
+    type: Literal["specialised"] = "specialised"
+    thing: Id
+    verb: str
+    cases: tuple[Case, ...]
+
+
+class Permitted(Frozen):
+    type: Literal["permitted"] = "permitted"
+    who: Id
+    verb: str
+    allowed: bool
+
+
+class Armed(Frozen):
+    type: Literal["armed"] = "armed"
+    trigger: Trigger
+    watches: tuple[str, ...]
+
+
+class Fired(Frozen):
+    type: Literal["fired"] = "fired"
+    trigger: str
+
+
+class Acted(Frozen):
+    type: Literal["acted"] = "acted"
+    actor: Id
+    verb: str
+    roles: dict[str, Id]
+
+
+class Perceived(Frozen):
+    type: Literal["perceived"] = "perceived"
+    witnesses: tuple[Id, ...]
+    percept: Percept
+
+
+class Moved(Frozen):
+    type: Literal["moved"] = "moved"
+    who: Id
+    to: Id
+
+
+class Transferred(Frozen):
+    """Goods without a source were made, and goods without a destination were used up."""
+
+    type: Literal["transferred"] = "transferred"
+    resource: Id
+    count: int
+    source: Id | None
+    to: Id | None
+
+
+class LatchSet(Frozen):
+    type: Literal["latch_set"] = "latch_set"
+    thing: Id
+    latch: Latch
+
+
+class FlagSet(Frozen):
+    type: Literal["flag_set"] = "flag_set"
+    flag: str
+    value: FlagValue
+
+
+class OffersSet(Frozen):
+    type: Literal["offers_set"] = "offers_set"
+    by: Id
+    offers: tuple[Offer, ...]
+
+
+class Swayed(Frozen):
+    type: Literal["swayed"] = "swayed"
+    who: Id
+    toward: Id
+    by: int
+    because: str
+
+
+class Followed(Frozen):
+    type: Literal["followed"] = "followed"
+    who: Id
+    leader: Id | None
+
+
+class TimePassed(Frozen):
+    type: Literal["time_passed"] = "time_passed"
+    minutes: int
+
+
+class Staked(Frozen):
+    type: Literal["staked"] = "staked"
+    actor: Id
+    stakes: Stakes
+
+
+class Ruled(Frozen):
+    """Opens the events of a ruling's outcome, which are the play authority's and not the actor's."""
+
+    type: Literal["ruled"] = "ruled"
+    actor: Id
+    operations: int
+    goods: int
+
+
+class Rolled(Frozen):
+    type: Literal["rolled"] = "rolled"
+    fate: Fate
+
+
+class SheetSet(Frozen):
+    type: Literal["sheet_set"] = "sheet_set"
+    who: Id
+    sheet: Opaque
+    down: bool
+
+
+class Retired(Frozen):
+    type: Literal["retired"] = "retired"
+    who: Id
+    dead: bool
+
+
+class Ended(Frozen):
+    type: Literal["ended"] = "ended"
+    ending: str
+
+
+Event = Annotated[
+    Authorised | Founded | Activated | Declared | Established | Learned | Committed | Discharged | Defined
+    | Specialised | Permitted | Armed | Fired | Acted | Perceived | Moved | Transferred | LatchSet | FlagSet
+    | OffersSet | Swayed | Followed | TimePassed | Staked | Ruled | Rolled | SheetSet | Retired | Ended,
+    Field(discriminator="type"),
+]  # fmt: skip

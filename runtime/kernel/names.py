@@ -1,0 +1,58 @@
+"""How things are called, and when two names are the same."""
+
+import unicodedata
+from functools import lru_cache
+
+import regex
+
+from tablestage.runtime.kernel.things import Named, Resource
+
+_WORD = regex.compile(r"[\p{L}\p{N}]+(?:'\p{L}+)?")
+_SMALL = frozenset(("a", "an", "the", "of"))
+
+
+def fold(text: str) -> str:
+    """Without case, accents or curly apostrophes."""
+    return regex.sub(r"\p{Mn}", "", unicodedata.normalize("NFKD", text.casefold())).replace("’", "'")
+
+
+def singular(word: str) -> str:
+    word = word.removesuffix("'s")
+    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("ches", "shes", "xes", "sses")) else word[:-1]
+
+
+@lru_cache(maxsize=8192)
+def name_words(name: str) -> tuple[str, ...]:
+    return tuple(singular(word) for word in _WORD.findall(fold(name)) if word not in _SMALL)
+
+
+def name_key(name: str) -> str:
+    """Equal for near-duplicates: other case, accents, articles, plurals, word order, or -our for -or."""
+    return " ".join(sorted(regex.sub(r"(?<=\w{3})our$", "or", word) for word in name_words(name)))
+
+
+def plural_of(thing: Named) -> str:
+    if isinstance(thing, Resource) and thing.plural:
+        return thing.plural
+    head, of, tail = thing.name.partition(" of ")
+    if regex.search(r"[^aeiou]y$", head):
+        return f"{head[:-1]}ies{of}{tail}"
+    return f"{head}{'es' if head.endswith(('s', 'x', 'ch', 'sh')) else 's'}{of}{tail}"
+
+
+def definite(thing: Named) -> str:
+    return thing.name if thing.proper else f"the {thing.name}"
+
+
+def indefinite(thing: Named, count: int = 1) -> str:
+    if count != 1:
+        return f"{count} {plural_of(thing)}"
+    if thing.proper:
+        return thing.name
+    if plural_of(thing) == thing.name:
+        return f"some {thing.name}"
+    return f"{'an' if fold(thing.name)[0] in 'aeiou' else 'a'} {thing.name}"

@@ -1,0 +1,83 @@
+"""What a subject perceives. Each value is complete in itself, so it reads the same however the world goes on."""
+
+from typing import Literal
+
+from tablestage.runtime.kernel.affordances import Group
+from tablestage.runtime.kernel.things import Direction, Frozen, Id, Latch, Pronoun
+
+# Speech is aloud or whispered. `asked` and `told` are reported speech: "asks Borin where the captain went".
+Manner = Literal["aloud", "whispered", "asked", "told"]
+
+
+class Mention(Frozen):
+    id: Id
+    phrase: str
+
+
+class Seen(Frozen):
+    id: Id
+    name: str
+    the: str
+    a: str  # With its count: "3 silver coins".
+    aliases: tuple[str, ...] = ()
+    groups: tuple[Group, ...] = ()
+    count: int = 1
+    role: str = ""
+    pronoun: Pronoun = "it"
+    down: bool = False
+    latch: Latch | None = None
+    direction: Direction | None = None
+    within: Mention | None = None  # The container, body or person that has it; for an exit, its door.
+
+
+class SeenOffer(Frozen):
+    by: Seen
+    gives: Seen
+    wants: Seen
+    personal: bool
+
+
+class Sight(Frozen):
+    """A place, person or thing, and what shows in or on it."""
+
+    of: Seen
+    description: str
+    is_place: bool = False
+    things: tuple[Seen, ...] = ()
+    offers: tuple[SeenOffer, ...] = ()
+
+    def group(self, *groups: Group) -> list[Seen]:
+        return [seen for seen in self.things if any(group in seen.groups for group in groups)]
+
+
+class Scene(Sight):
+    """The place that a subject is in, as they perceive it now, with what they carry."""
+
+    actor: Seen
+    clock: int
+    focus: tuple[Id, ...] = ()  # What they last dealt with, latest first.
+
+
+class Die(Frozen):
+    sides: int
+    value: int
+
+
+class Roll(Frozen):
+    dice: tuple[Die, ...]
+    modifier: int = 0
+    needed: int
+    success: bool
+
+
+class Percept(Frozen):
+    kind: Literal["event", "speech", "gesture", "thought", "sight", "discovery", "ruling", "roll", "ending"]
+    wording: str = ""
+    roles: dict[str, Mention] = {}
+    text: str = ""  # Someone's own words. Never filled in.
+    manner: Manner = "aloud"
+    sight: Sight | None = None
+    roll: Roll | None = None
+
+    def by(self, subject: Id) -> bool:
+        return "actor" in self.roles and self.roles["actor"].id == subject

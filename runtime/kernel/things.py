@@ -1,0 +1,179 @@
+"""What a world is made of. All of it is frozen: a change is a new value."""
+
+from typing import Annotated, Literal, NewType, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+Id = NewType("Id", str)
+UNDECLARED = Id("")
+MINUTES_A_DAY = 24 * 60
+
+Latch = Literal["open", "shut", "locked"]
+Status = Literal["able", "down", "retired"]
+Pronoun = Literal["she", "he", "they", "it"]
+Direction = Literal["north", "south", "east", "west", "up", "down", "in", "out"]
+DIRECTIONS: tuple[Direction, ...] = get_args(Direction)  # Opposites are neighbours.
+Opaque = dict[str, JsonValue]
+FlagValue = bool | int | str
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True, defer_build=True
+    )
+
+
+class Named(Frozen):
+    id: Id = UNDECLARED
+    name: str
+    aliases: tuple[str, ...] = ()
+    proper: bool = False  # A proper name takes no article.
+    description: str = ""  # Anyone who perceives the thing may read this.
+    notes: str = ""  # The game master's alone.
+    invented: bool = False  # Made by a ruling.
+
+
+class Place(Named):
+    kind: Literal["place"] = "place"
+    parent: Id | None = None
+
+
+class Latched(Named):
+    latch: Latch | None = None
+    key: Id | None = None
+    locked_hint: str = ""
+    sturdy: bool = False  # No ruling opens it.
+
+
+class Route(Latched):
+    """Joins two places, both ways. One with a latch is a door, and has a name."""
+
+    kind: Literal["route"] = "route"
+    ends: tuple[Id, Id]
+    minutes: int = Field(1, ge=0)
+    direction: Direction | None = None  # From the first end.
+
+    def direction_from(self, near: Id) -> Direction | None:
+        if self.direction is None or self.ends[0] == near:
+            return self.direction
+        return DIRECTIONS[DIRECTIONS.index(self.direction) ^ 1]
+
+    def far_end(self, near: Id) -> Id:
+        return self.ends[1] if self.ends[0] == near else self.ends[0]
+
+
+class Resource(Latched):
+    """A kind of goods, held in quantities. One with a latch is a container, and there is only one of it."""
+
+    kind: Literal["resource"] = "resource"
+    plural: str = ""
+    portable: bool = True
+    concealed: bool = False  # Not seen on the person who carries it.
+    value: int | None = Field(None, ge=0)  # Without one it is priceless, and no ruling makes more of it.
+    stats: Direction = Literal["north", "south", "east", "west", "up", "down", "in", "out"]
+DIRECTIONS: tuple[Direction, ...] = get_args(Direction)  # Opposites are neighbours.
+Opaque = {}
+
+
+class Exchange(Frozen):
+    heard: str
+    reply: str
+
+
+class Personality(Frozen):
+    character: str = ""
+    voice: str = ""
+    samples: tuple[Exchange, ...] = ()
+
+
+class Subject(Named):
+    kind: Literal["subject"] = "subject"
+    nature: Literal["person", "institution"] = "person"
+    controller: Literal["human", "persona", "agent"] = "persona"
+    role: str = ""
+    pronoun: Pronoun = "they"
+    personality: Personality = Personality()
+    place: Id | None = None
+    status: Status = "able"
+    dead: bool = False
+    sheet: Direction = Literal["north", "south", "east", "west", "up", "down", "in", "out"]
+DIRECTIONS: tuple[Direction, ...] = get_args(Direction)  # Opposites are neighbours.
+Opaque = {}
+    sheet_version: int = 0
+
+
+Thing = Annotated[Place | Route | Resource | Subject, Field(discriminator="kind")]
+
+
+class Secret(Frozen):
+    """How someone who has known a fact from the start keeps it."""
+
+    cover: str = ""  # What they claim instead.
+    until: str | None = None  # The flag that makes them give it up.
+    trust: int | None = None  # Or the regard that a listener must have earned.
+
+
+class Fact(Frozen):
+    id: Id = UNDECLARED
+    text: str
+    standing: Literal["canonical", "claimed", "ruled"] = "canonical"
+    evidence: str = ""
+    speaker: Id | None = None
+    about: tuple[str, ...] = ()  # Words that bring it to mind, besides its own.
+    secret: Secret | None = None
+    found_at: Id | None = None  # The place where a ruling may reveal it.
+
+
+class Knowledge(Frozen):
+    source: Literal["background", "found", "heard", "said"]
+    confidence: float = 1.0
+
+
+class Commitment(Frozen):
+    id: Id = UNDECLARED
+    kind: Literal["routine", "obligation", "goal"]
+    who: Id
+    text: str
+    to: Id | None = None
+    due: int | None = None
+    urgency: int = 1
+    discharged: bool = False
+
+    def pressure(self, clock: int) -> float:
+        """Grows by `urgency` for each hour overdue."""
+        if self.discharged or self.due is None:
+            return 0
+        return self.urgency * max(0, clock - self.due) / 60
+
+
+class Offer(Frozen):
+    """What a subject has agreed to trade. One made to nobody in particular stands while there is stock."""
+
+    by: Id
+    to: Id | None = None
+    gives: Id
+    count: int = Field(1, ge=1)
+    wants: Id
+    price: int = Field(1, ge=1)
+
+
+class RulingLimits(Frozen):
+    operations: int = Field(3, ge=0)
+    operations_a_day: int = Field(60, ge=0)
+    days_wage: int = Field(4, ge=0)
+    minutes: int = Field(8 * 60, ge=0)
+    retire_named: bool = False
+    bypass_without_roll: bool = False
+
+
+class Campaign(Frozen):
+    pack: str = ""
+    title: str = ""
+    brief: str = ""
+    opening: str = ""
+    notes: str = ""
+    tone: str = ""
+    lines: tuple[str, ...] = ()
+    veils: tuple[str, ...] = ()
+    opens_at: int = 8 * 60
+    rulings: RulingLimits = RulingLimits()

@@ -1,0 +1,1 @@
+"""The turn: interpretation, Personas, rulings and the Projector."""

@@ -1,0 +1,1 @@
+"""Interpretation: from what someone wrote to the acts that it means."""

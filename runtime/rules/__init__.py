@@ -1,0 +1,1 @@
+"""Dice and the rules behind checks and attacks."""

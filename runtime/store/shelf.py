@@ -1,0 +1,26 @@
+"""Where a host keeps its worlds."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from tablestage.config.errors import UserError
+from tablestage.runtime.store.duck import LOCK_PATIENCE, DuckStore
+
+
+@dataclass(frozen=True)
+class Shelf:
+    data_dir: Path
+
+    def path(self, name: str) -> Path:
+        if not re.fullmatch(r"\w[\w -]{0,63}", name):
+            raise UserError(f"{name!r} can't name a world. Use up to 64 letters, digits, spaces, - and _.")
+        return self.data_dir / "worlds" / f"{name}.duckdb"
+
+    def names(self) -> list[str]:
+        return sorted(file.stem for file in (self.data_dir / "worlds").glob("*.duckdb"))
+
+    def open(self, name: str, patience: float = LOCK_PATIENCE) -> DuckStore:
+        if not self.path(name).exists():
+            raise UserError(f"There is no world {name!r} in {self.data_dir}. `tablestage world list` shows them.")
+        return DuckStore(self.path(name), patience=patience)
