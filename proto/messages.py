@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 PROTOCOL_VERSION = 1
 MAX_LINE = 4000
-MAX_FRAME = 64 * 1024
+MAX_FRAME = 2**20
 
 TurnStatus = Literal["completed", "refused", "asked", "failed"]
 
@@ -92,7 +92,7 @@ class Speech(Payload):
     speaker: str
     text: str
     listener: str | None = None
-    manner: Literal["aloud", "whispered", "asked", "told"] = "aloud"
+    manner: Literal["aloud", "whispered", "asked", "told", "described"] = "aloud"
     own: bool = False
 
 

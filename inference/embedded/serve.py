@@ -37,6 +37,8 @@ def main() -> None:
     params.cache_ram_mib = launch["cache_mb"]
     # The server notices a cancelled call only between batches.
     params.n_batch = params.n_ubatch = 64
+    # On a CPU it reads long prompts a little faster, but writes slower, and a warm turn is mostly writing.
+    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = launch["threads"]
     server = xllamacpp.Server(params)
     print(server.listening_address, flush=True)

@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import secrets
-import socket
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,15 +12,11 @@ import structlog
 from pydantic import SecretStr
 
 from tablestage.config.errors import UserError
+from tablestage.config.ports import free_port
 from tablestage.config.settings import DEFAULT_MODEL, Embedded, Endpoint, Settings
 from tablestage.inference.embedded.files import ensure_model
 
 log = structlog.get_logger()
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
 
 
 @dataclass(frozen=True)

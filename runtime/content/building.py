@@ -36,7 +36,9 @@ def _shared(spec: s.Spec, kind: type[t.Frozen]) -> dict[str, Any]:
     return {key: value for key, value in spec if key in kind.model_fields and key not in ("id", "key")}
 
 
-def _nested(spot: Spot, holder: str | None, things: list[s.ThingSpec]) -> Iterator[tuple[Spot, str | None, s.ThingSpec]]:
+def _nested(
+    spot: Spot, holder: str | None, things: list[s.ThingSpec]
+) -> Iterator[tuple[Spot, str | None, s.ThingSpec]]:
     for index, thing in enumerate(things):
         yield spot.at("things", index), holder, thing
         yield from _nested(spot.at("things", index), thing.id, thing.things)
@@ -56,7 +58,9 @@ class Builder(Seeding):
         for spot, _, thing in sorted(goods, key=lambda each: each[2].key is not None):  # Keys before their locks.
             self._resource(spot, thing)
         # A plain connection gives way to one that describes the same route from its other end.
-        links = [(spot.at("connections", i), at.id, link) for spot, at, _ in places for i, link in enumerate(at.connections)]
+        links = [
+            (spot.at("connections", i), at.id, link) for spot, at, _ in places for i, link in enumerate(at.connections)
+        ]
         for spot, place, link in sorted(links, key=lambda each: each[2].model_fields_set == {"to"}):
             self._route(spot, place, link)
         for spot, person, body in people:

@@ -51,7 +51,9 @@ class Seeding:
 
     def linker(self, roles: Collection[str]) -> Linker:
         def link(reference: str, kinds: tuple[str, ...]) -> str:
-            is_role = reference in roles or reference in DERIVED_ROLES or (reference == "others" and "audience" in kinds)
+            is_role = (
+                reference in roles or reference in DERIVED_ROLES or (reference == "others" and "audience" in kinds)
+            )
             return reference if is_role else self._find(reference, kinds)
 
         return link

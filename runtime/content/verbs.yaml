@@ -39,7 +39,7 @@
   hint: walk, climb or run to another place
   words: [go, walk, head, enter, leave, exit, run, travel, return, go back, flee, descend, ascend, visit, hurry, stroll,
           make my way, make for, set off, set out, proceed, wander, march, dash, sprint, retreat, venture]
-  cues: [climb, step, move, slip, sneak, creep, duck, follow, take, cross, rush, bolt, back, off, crawl, race, trudge]
+  cues: [climb, step, move, slip, sneak, creep, duck, follow, take, cross, rush, bolt, back, "off", crawl, race, trudge]
   provokes: nobody
   roles:
     destination: {among: [exits], after: [to, into, toward, towards, for, onto], ask: "Where do you go?"}

@@ -11,8 +11,8 @@ from tablestage.runtime.kernel.commands import Act, Refused
 from tablestage.runtime.kernel.conditions import all_hold, failures
 from tablestage.runtime.kernel.effects import bring_about
 from tablestage.runtime.kernel.frame import Frame, capitalised
-from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.kernel.perception import scene_of
+from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id, Latched, Subject
 

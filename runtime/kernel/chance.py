@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.affordances import Case, Check, Difficulty, Outcome
-from tablestage.runtime.kernel.commands import Act, Fate, Party, RollNeeded, Refused, Resolution
+from tablestage.runtime.kernel.commands import Act, Fate, Party, Refused, Resolution, RollNeeded
 from tablestage.runtime.kernel.frame import Frame
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.rulings import carry_out

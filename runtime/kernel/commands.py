@@ -134,7 +134,9 @@ class Stake(Authored):
     stakes: Stakes
 
 
-Command = Act | Think | Found | Introduce | Establish | Bind | Stock | Define | Specialise | Arm | Decree | Activate | Stake
+Command = (
+    Act | Think | Found | Introduce | Establish | Bind | Stock | Define | Specialise | Arm | Decree | Activate | Stake
+)
 
 
 @dataclass(frozen=True)

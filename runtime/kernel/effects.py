@@ -10,8 +10,8 @@ from tablestage.runtime.kernel.commands import Refused
 from tablestage.runtime.kernel.conditions import matching_offer
 from tablestage.runtime.kernel.declaring import establish, introduce, teach
 from tablestage.runtime.kernel.frame import Frame, Unbound
-from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.perception import sight_of
+from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.speech import gesture, speak
 from tablestage.runtime.kernel.state import NOTHING_COMES
 from tablestage.runtime.kernel.things import (
@@ -180,7 +180,9 @@ def _minutes(frame: Frame, effect: v.Advance) -> int:
 def _propose(frame: Frame, partner: Id) -> None:
     actor = frame.id("actor")
     gives, wants = frame.id("payment"), frame.id("goods")
-    offer = Offer(by=actor, to=partner, gives=gives, count=frame.count("payment"), wants=wants, price=frame.count("goods"))
+    offer = Offer(
+        by=actor, to=partner, gives=gives, count=frame.count("payment"), wants=wants, price=frame.count("goods")
+    )
     kept = (old for old in frame.state.offers.get(actor, ()) if old.to != partner)
     frame.emit(e.OffersSet(by=actor, offers=(*kept, offer)))
 

@@ -9,8 +9,8 @@ from tablestage.runtime.kernel.apply import apply
 from tablestage.runtime.kernel.commands import Act
 from tablestage.runtime.kernel.events import Event, Perceived
 from tablestage.runtime.kernel.names import indefinite
-from tablestage.runtime.kernel.percepts import Mention, Percept
 from tablestage.runtime.kernel.perception import see
+from tablestage.runtime.kernel.percepts import Mention, Percept
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id, Resource, Subject
 

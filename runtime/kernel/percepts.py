@@ -5,8 +5,9 @@ from typing import Literal
 from tablestage.runtime.kernel.affordances import Group
 from tablestage.runtime.kernel.things import Direction, Frozen, Id, Latch, Pronoun
 
-# Speech is aloud or whispered. `asked` and `told` are reported speech: "asks Borin where the captain went".
-Manner = Literal["aloud", "whispered", "asked", "told"]
+# `asked` and `told` are reported speech ("asks Borin where the captain went"), and `described` has no words of its
+# own ("greets Borin").
+Manner = Literal["aloud", "whispered", "asked", "told", "described"]
 
 
 class Mention(Frozen):

@@ -10,6 +10,7 @@ from tablestage.runtime.kernel.effects import bring_about
 from tablestage.runtime.kernel.events import Ruled, Staked
 from tablestage.runtime.kernel.frame import Frame, Unbound
 from tablestage.runtime.kernel.perception import scene_of
+from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.things import Id, Latched, Place, Resource, Subject
 
 _BEYOND = "That is more than a ruling can do."
@@ -21,6 +22,8 @@ def stake(frame: Frame, actor: Id, stakes: Stakes) -> None:
     for effects, won in ((stakes.success, True), (stakes.failure, False)):
         carry_out(Frame(frame.state.draft(), {"actor": actor}), effects, rolled=stakes.rolled and won)
     frame.emit(Staked(actor=actor, stakes=stakes))
+    if stakes.rolled:
+        frame.show([actor], Percept(kind="ruling", wording=f"That calls for a roll: it is {stakes.verdict}."))
 
 
 def carry_out(frame: Frame, effects: Sequence[v.Effect], *, rolled: bool) -> None:
@@ -90,6 +93,8 @@ def _yields(latched: Latched, may_bypass: bool) -> bool:
 def _transfer_cost(frame: Frame, effect: v.Transfer, near: set[Id], may_bypass: bool) -> int:
     resource, source = frame.state.get(frame.id(effect.transfer), Resource), frame.id(effect.source)
     own = source in (frame.roles["actor"], frame.id("here"))
-    if not (resource.portable and resource.id in near and {source, frame.id(effect.to)} <= near and (own or may_bypass)):
+    if not (
+        resource.portable and resource.id in near and {source, frame.id(effect.to)} <= near and (own or may_bypass)
+    ):
         raise Refused(_BEYOND)
     return 0 if own else (resource.value or 0) * (effect.count or 1)

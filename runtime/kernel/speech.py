@@ -21,7 +21,9 @@ def speak(frame: Frame, act: Act) -> None:
         frame.tell((id for id in frame.others() if id not in hearers), "{actor} whispers something to {listener}.")
     roles = frame.mentions("", "actor", "listener")
     frame.show([act.actor, *hearers], Percept(kind="speech", roles=roles, text=act.text, manner=act.manner))
-    only_asks = act.manner == "asked" or (act.text.endswith(("?", "？")) and not any(c in act.text for c in ".!"))
+    only_asks = act.manner in ("asked", "described") or (
+        act.text.endswith(("?", "？")) and not any(c in act.text for c in ".!")
+    )
     if len(act.text) >= _SHORTEST_CLAIM and not only_asks:
         claim = establish(frame, Fact(text=act.text, standing="claimed", speaker=act.actor))
         teach(frame, [act.actor], claim, Knowledge(source="said"))

@@ -70,9 +70,7 @@ class Resource(Latched):
     portable: bool = True
     concealed: bool = False  # Not seen on the person who carries it.
     value: int | None = Field(None, ge=0)  # Without one it is priceless, and no ruling makes more of it.
-    stats: Direction = Literal["north", "south", "east", "west", "up", "down", "in", "out"]
-DIRECTIONS: tuple[Direction, ...] = get_args(Direction)  # Opposites are neighbours.
-Opaque = {}
+    stats: Opaque = {}
 
 
 class Exchange(Frozen):
@@ -96,9 +94,7 @@ class Subject(Named):
     place: Id | None = None
     status: Status = "able"
     dead: bool = False
-    sheet: Direction = Literal["north", "south", "east", "west", "up", "down", "in", "out"]
-DIRECTIONS: tuple[Direction, ...] = get_args(Direction)  # Opposites are neighbours.
-Opaque = {}
+    sheet: Opaque = {}
     sheet_version: int = 0
 
 

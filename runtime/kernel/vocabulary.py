@@ -41,7 +41,9 @@ class _ByFirstField:
     """Tells a union's members apart by the name of the first field that each adds."""
 
     def __get_pydantic_core_schema__(self, union: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        tags = {member: next(f for f in member.model_fields if f not in Test.model_fields) for member in get_args(union)}
+        tags = {
+            member: next(f for f in member.model_fields if f not in Test.model_fields) for member in get_args(union)
+        }
 
         def tag_of(value: Any) -> str | None:
             if isinstance(value, dict):

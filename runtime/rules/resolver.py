@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from tablestage.runtime.kernel.commands import RollNeeded, Resolution
+from tablestage.runtime.kernel.commands import Resolution, RollNeeded
 
 DRAWS_A_ROLL = 4
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tablestage.runtime.kernel.commands import RollNeeded, Resolution, SheetChange
+from tablestage.runtime.kernel.commands import Resolution, RollNeeded, SheetChange
 from tablestage.runtime.kernel.percepts import Die, Roll
 from tablestage.runtime.kernel.things import Opaque
 

@@ -130,7 +130,9 @@ class DuckStore:
 
     def unfinished(self) -> list[Entry]:
         done = "SELECT turn FROM table_log WHERE kind = 'finished'"
-        return [Entry(*row) for row in self._all(f"{_ENTRY} WHERE kind = 'input' AND turn NOT IN ({done}) ORDER BY seq")]
+        return [
+            Entry(*row) for row in self._all(f"{_ENTRY} WHERE kind = 'input' AND turn NOT IN ({done}) ORDER BY seq")
+        ]
 
     def close(self) -> None:
         self._db.close()

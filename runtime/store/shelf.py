@@ -17,6 +17,10 @@ class Shelf:
             raise UserError(f"{name!r} can't name a world. Use up to 64 letters, digits, spaces, - and _.")
         return self.data_dir / "worlds" / f"{name}.duckdb"
 
+    def host_note(self, name: str) -> Path:
+        """Where the host that has the world open leaves its operator's address and token."""
+        return self.path(name).with_suffix(".host")
+
     def names(self) -> list[str]:
         return sorted(file.stem for file in (self.data_dir / "worlds").glob("*.duckdb"))
 

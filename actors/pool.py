@@ -1,0 +1,49 @@
+"""The warm pool of Persona actors. A subject keeps its actor until the pool needs it; at the cap, replies queue."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager
+
+from tablestage.inference.requests import Call
+from tablestage.runtime.play.personas.persona import Cue, Thinker, Utterance
+
+_Subject = tuple[str, str]
+
+
+class PersonaPool:
+    def __init__(self, thinkers: Sequence[Thinker]) -> None:
+        self._unbound = list(reversed(thinkers))
+        self._bound: dict[_Subject, Thinker] = {}  # The longest unused first.
+        self._busy: set[_Subject] = set()
+        self._freed = asyncio.Event()
+
+    async def think(self, cue: Cue) -> AsyncGenerator[Utterance]:
+        async with self._lease(cue) as thinker, aclosing(thinker.think(cue)) as utterances:
+            async for utterance in utterances:
+                yield utterance
+
+    async def warm(self, cue: Cue) -> list[Call]:
+        async with self._lease(cue) as thinker:
+            return await thinker.warm(cue)
+
+    @asynccontextmanager
+    async def _lease(self, cue: Cue) -> AsyncIterator[Thinker]:
+        subject = cue.world, cue.briefing.name
+        while subject in self._busy or (thinker := self._free_for(subject)) is None:
+            self._freed.clear()
+            await self._freed.wait()
+        self._bound[subject] = thinker
+        self._busy.add(subject)
+        try:
+            yield thinker
+        finally:
+            self._busy.remove(subject)
+            self._freed.set()
+
+    def _free_for(self, subject: _Subject) -> Thinker | None:
+        if subject in self._bound:
+            return self._bound.pop(subject)
+        if self._unbound:
+            return self._unbound.pop()
+        idle = next((other for other in self._bound if other not in self._busy), None)
+        return self._bound.pop(idle) if idle else None

@@ -1,0 +1,53 @@
+"""The actors that listen: the embedded model's supervisor, and the gateway."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from tablestage.actors.remote import Shell
+from tablestage.config.ports import listen_on
+from tablestage.config.settings import Settings
+from tablestage.inference.embedded.supervisor import EmbeddedServer, Launch
+from tablestage.proto.messages import MAX_FRAME
+
+if TYPE_CHECKING:
+    from tablestage.runtime.play.clock import TurnClock
+    from tablestage.runtime.play.table.worlds import Worlds
+
+# Makes the ASGI app for each port.
+AppFactory = Callable[["Worlds", "TurnClock"], dict[int, Any]]
+
+
+class Starting:
+    """Work that begins with the actor, so that a restart does it again, and that the driver can wait for."""
+
+    def __init__(self, work: Any) -> None:
+        self._task = asyncio.ensure_future(work)
+
+    async def started(self) -> None:
+        await self._task
+
+
+class ModelServerActor(Shell):
+    async def __init__(self, settings: Settings, launch: Launch) -> None:  # type: ignore[misc]
+        super().__init__(settings)
+        self._server = EmbeddedServer(launch)
+        self.inner = Starting(self._server.start())
+
+    async def stop(self) -> None:
+        await self._server.stop()
+
+
+class GatewayActor(Shell):
+    async def __init__(self, settings: Settings, apps: AppFactory, worlds: "Worlds", clock: "TurnClock") -> None:  # type: ignore[misc]
+        super().__init__(settings)
+        self._serving: list[asyncio.Task[None]] = []
+        self.inner = Starting(self._listen(apps(worlds, clock)))
+
+    async def _listen(self, apps: dict[int, Any]) -> None:
+        import uvicorn  # The model server's process has no need of it.
+
+        for port, app in apps.items():
+            config = uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", ws_max_size=MAX_FRAME)
+            config.load()
+            self._serving.append(asyncio.create_task(uvicorn.Server(config).serve([listen_on(port)])))

@@ -1,0 +1,87 @@
+"""`tablestage doctor`: what is installed, reachable and slow. It downloads nothing."""
+
+import os
+import platform
+import shutil
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack
+from importlib import metadata
+from typing import Literal
+
+from tablestage.config.errors import UserError
+from tablestage.config.settings import DEFAULT_MODEL, LaneName, Settings
+from tablestage.inference.embedded.files import model_path
+from tablestage.inference.embedded.supervisor import EmbeddedServer, Launch
+from tablestage.inference.lanes import Models
+from tablestage.inference.requests import Call, Chat, ModelError, Request
+from tablestage.runtime.play.prompting import Prompts
+
+Finding = tuple[Literal["ok", "note", "FAIL"], str]
+
+_PACKAGES = ("tablestage", "ray", "duckdb", "fastapi", "xllamacpp")
+_SLOW_TOKENS = 5
+_DISK_FOR_MODEL = 6 * 2**30
+
+
+async def examine(settings: Settings) -> AsyncIterator[Finding]:
+    yield "ok", f"Python {platform.python_version()} on {platform.system()}, {os.cpu_count()} cores"
+    for package in _PACKAGES:
+        try:
+            yield "ok", f"{package} {metadata.version(package)}"
+        except metadata.PackageNotFoundError:
+            yield "FAIL", f"{package} is not installed. Install Tablestage again."
+    for label, folder in (("Worlds", settings.data_dir), ("Models", settings.cache_dir)):
+        nearest = next(each for each in (folder, *folder.parents) if each.exists())
+        free = shutil.disk_usage(nearest).free
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            yield "FAIL", f"{label}: can't write to {folder}."
+        else:
+            yield "ok" if free > _DISK_FOR_MODEL else "note", f"{label} go in {folder} ({free / 2**30:.0f} GiB free)"
+    try:
+        Prompts(settings)
+        async for finding in _models(settings):
+            yield finding
+    except UserError as error:
+        yield "FAIL", str(error)
+
+
+async def _models(settings: Settings) -> AsyncIterator[Finding]:
+    async with AsyncExitStack() as stack:
+        launch, model = None, settings.model or DEFAULT_MODEL
+        if settings.needs_embedded and not model_path(model, settings.cache_dir).exists():
+            yield "note", f"The embedded model {model} is not on disk yet. The first `play` or `serve` fetches it."
+        elif settings.needs_embedded:
+            server = EmbeddedServer(launch := Launch.prepare(settings))
+            stack.push_async_callback(server.stop)
+            await server.start()
+        models = Models(settings, launch.endpoint if launch else None)
+        stack.push_async_callback(models.close)
+        routes: dict[object, list[LaneName]] = {}
+        for name, lane in settings.lanes:
+            if launch or lane.url or settings.model_url:
+                routes.setdefault(models.endpoint(name), []).append(name)  # type: ignore[arg-type]
+        for lanes in routes.values():
+            yield await _probe(models, lanes)
+
+
+async def _probe(models: Models, lanes: list[LaneName]) -> Finding:
+    calls: list[Call] = []
+    endpoint, first = models.endpoint(lanes[0]), None
+    try:
+        async for _ in models.stream(Request(lanes[0], (Chat("user", "Describe a harbour in twenty words."),)), calls):
+            first = first or time.time()
+        call, name = calls[-1], await models.server(endpoint).model()
+    except ModelError as error:
+        return "FAIL", f"{', '.join(lanes)}: {error}"
+    if first is None or call.used_fallback:
+        return (
+            "FAIL",
+            f"{', '.join(lanes)}: {endpoint.url} {'failed, and its fallback answered' if first else 'wrote nothing'}.",
+        )
+    speed = (call.output_tokens or 0) / max(call.ended - first, 1e-3)
+    text = f"{', '.join(lanes)}: {name} starts a reply in {first - call.started:.1f} s"
+    if not call.output_tokens:
+        return "ok", text
+    slow = speed < _SLOW_TOKENS
+    return "note" if slow else "ok", f"{text}, and writes {speed:.0f} tokens/s{'. Turns will be slow.' if slow else ''}"

@@ -1,0 +1,112 @@
+"""The commands. Heavy modules are imported inside them, so that `--help` and mistakes answer at once."""
+
+import asyncio
+import signal
+import sys
+import time
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from tablestage.config.errors import UserError
+from tablestage.gateway.cli import options as o
+from tablestage.gateway.cli import worlds
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.add_typer(worlds.app, name="world")
+
+
+@app.callback()
+def shared(
+    context: typer.Context,
+    data_dir: o.DataDir = None,
+    config: o.Config = None,
+    model: o.Model = None,
+    model_url: o.ModelUrl = None,
+) -> None:
+    """A self-hosted AI game master."""
+    context.obj = {"data_dir": data_dir, "config": config, "model": model, "model_url": model_url}
+
+
+@app.command()
+def serve(
+    context: typer.Context,
+    pack: o.Pack = None,
+    world: o.World = None,
+    port: o.Port = None,
+    data_dir: o.DataDir = None,
+    config: o.Config = None,
+    model: o.Model = None,
+    model_url: o.ModelUrl = None,
+) -> None:
+    """Host a table. Prints the join link, then the operator link."""
+    from tablestage.gateway.hosting import hosting
+
+    settings = o.settings_of(
+        context, "info", port=port, data_dir=data_dir, config=config, model=model, model_url=model_url
+    )
+    with hosting(settings, pack, world) as host, suppress(KeyboardInterrupt):
+        print(f"Join: {host.join_link}\nOperator: {host.operator_link}", flush=True)
+        while True:
+            time.sleep(3600)
+
+
+@app.command()
+def play(
+    context: typer.Context,
+    pack: o.Pack = None,
+    world: o.World = None,
+    join: Annotated[str | None, typer.Option(metavar="LINK", help="Play on a host that is already running.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each message as a line of JSON.")] = False,
+    data_dir: o.DataDir = None,
+    config: o.Config = None,
+    model: o.Model = None,
+    model_url: o.ModelUrl = None,
+) -> None:
+    """Play in the terminal. Piped input is one turn a line."""
+    from tablestage.gateway.cli.terminal import play_at
+
+    if join is not None:
+        if pack or world or model or model_url:
+            raise UserError("With --join, the host has chosen the pack, the world and the model. Leave those out.")
+        asyncio.run(play_at(join.removeprefix("Join:").strip(), as_json=as_json))
+        return
+
+    from tablestage.gateway.hosting import hosting
+
+    settings = o.settings_of(context, port=0, data_dir=data_dir, config=config, model=model, model_url=model_url)
+    with hosting(settings, pack, world) as host:
+        asyncio.run(play_at(host.join_link, as_json=as_json))
+
+
+@app.command()
+def doctor(
+    context: typer.Context,
+    data_dir: o.DataDir = None,
+    config: o.Config = None,
+    model: o.Model = None,
+    model_url: o.ModelUrl = None,
+) -> None:
+    """Say what is installed, reachable and slow."""
+    from tablestage.gateway.cli.doctor import examine
+
+    async def failures() -> int:
+        count = 0
+        async for verdict, text in examine(settings):
+            print(f"{verdict:<5}{text}", flush=True)
+            count += verdict == "FAIL"
+        return count
+
+    settings = o.settings_of(context, "error", data_dir=data_dir, config=config, model=model, model_url=model_url)
+    if asyncio.run(failures()):
+        raise typer.Exit(1)
+
+
+def main() -> None:
+    # A closed terminal stops the host as Ctrl-C does. (Ray sees to SIGTERM.)
+    signal.signal(signal.SIGHUP, signal.default_int_handler)
+    try:
+        app()
+    except UserError as error:
+        sys.exit(f"tablestage: {error}")

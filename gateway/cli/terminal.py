@@ -1,0 +1,97 @@
+"""`tablestage play`: an ordinary WebSocket client, at a keyboard or on a pipe."""
+
+import asyncio
+import sys
+import threading
+import time
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.patch_stdout import patch_stdout
+from prompt_toolkit.styles import Style
+
+from tablestage.gateway.cli.display import Display, harmless
+from tablestage.gateway.client import Client
+from tablestage.proto import messages as m
+
+_QUIT = ("/quit", "/exit", "/q")
+
+
+async def play_at(link: str, *, as_json: bool) -> None:
+    client = Client(link)
+    if sys.stdin.isatty() and sys.stdout.isatty() and not as_json:
+        keyboard = _Keyboard(client)
+        with patch_stdout(raw=True):
+            await _together(client, keyboard.show, keyboard.type_lines())
+    else:
+        show = _print_json if as_json else Display(echo=True).show
+        await _together(client, show, _pipe_lines(client))
+
+
+async def _together(client: Client, show: Callable[[m.Frame], None], sending: Coroutine[Any, Any, None]) -> None:
+    async def receive() -> None:
+        async for frame in client.frames():
+            show(frame)
+
+    tasks = [asyncio.create_task(receive()), asyncio.create_task(sending)]
+    try:
+        for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
+            ended.result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _print_json(frame: m.Frame) -> None:
+    print(frame.model_dump_json(), flush=True)
+
+
+async def _pipe_lines(client: Client) -> None:
+    loop, lines = asyncio.get_running_loop(), asyncio.Queue[str | None](1)
+
+    def read() -> None:  # On a daemon thread, so that Ctrl-C needn't wait for a line.
+        with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as piped:
+            with suppress(RuntimeError, asyncio.CancelledError):
+                for line in piped:
+                    asyncio.run_coroutine_threadsafe(lines.put(line.rstrip("\n")), loop).result()
+                asyncio.run_coroutine_threadsafe(lines.put(None), loop).result()
+
+    threading.Thread(target=read, daemon=True).start()
+    await client.idle.wait()
+    while (line := await lines.get()) is not None and line.strip().lower() not in _QUIT:
+        await client.send(line)
+        await client.idle.wait()
+
+
+class _Keyboard:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._display = Display(echo=False)
+        self._waiting, self._since = "", 0.0
+        self._welcomed = asyncio.Event()
+
+    def show(self, frame: m.Frame) -> None:
+        self._display.show(frame)
+        self._welcomed.set()
+        if frame.type == m.Accepted.type:
+            self._waiting, self._since = "Waiting for the table", time.monotonic()
+        elif frame.type == m.Waiting.type:
+            self._waiting, self._since = harmless(frame.payload["text"]), self._since or time.monotonic()
+        elif frame.type == m.Closed.type and frame.payload["narrating"]:
+            self._waiting = "Narrating; you needn't wait"
+
+    async def type_lines(self) -> None:
+        style = Style.from_dict({"bottom-toolbar": "noreverse italic fg:ansibrightblack"})
+        session = PromptSession[str]("\n> ", bottom_toolbar=self._status, refresh_interval=0.5, style=style)
+        await self._welcomed.wait()
+        with suppress(EOFError, KeyboardInterrupt):
+            while (line := await session.prompt_async(handle_sigint=False)).strip().lower() not in _QUIT:
+                await self._client.send(line)
+
+    def _status(self) -> str:
+        if self._client.idle.is_set() or not self._waiting:
+            return "Your turn. /help shows how to play."
+        return f"{self._waiting}… {time.monotonic() - self._since:.0f} s"

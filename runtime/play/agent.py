@@ -1,0 +1,156 @@
+"""The play agent: runs a turn from its input to its close. It remembers nothing from one turn to the next."""
+
+from contextlib import suppress
+
+import structlog
+
+from tablestage.config.errors import UserError
+from tablestage.inference.requests import Call, ModelError
+from tablestage.proto import messages as m
+from tablestage.runtime.kernel.commands import Act, Stake
+from tablestage.runtime.play.narration import narrate
+from tablestage.runtime.play.personas.persona import Cue
+from tablestage.runtime.play.personas.reactions import react
+from tablestage.runtime.play.projector import listed
+from tablestage.runtime.play.reading.guessing import guess_request
+from tablestage.runtime.play.reading.results import Absent, Reading
+from tablestage.runtime.play.ruling import IMPOSSIBLE, rule
+from tablestage.runtime.play.table.tickets import Opening, Superseded, Ticket, View
+from tablestage.runtime.play.turn import Crew, Turn
+
+log = structlog.get_logger()
+
+
+class PlayAgent:
+    def __init__(self, crew: Crew) -> None:
+        self._crew = crew
+
+    async def play(self, ticket: Ticket) -> None:
+        structlog.contextvars.bind_contextvars(world=ticket.world, turn=ticket.turn)
+        with suppress(Superseded):
+            if opening := await self._crew.worlds.begin(ticket.world, ticket.turn):
+                await _Playing(Turn(self._crew, opening.step, opening.view.verbs, opening.done), opening).run()
+
+    async def narrate(self, ticket: Ticket) -> None:
+        structlog.contextvars.bind_contextvars(world=ticket.world, turn=ticket.turn)
+        crew = self._crew
+        calls: list[Call] = []
+        if moment := await crew.worlds.moment(ticket.world, ticket.turn):
+            try:
+                prose, tried = await narrate(crew.models, crew.prompts, moment, calls), True
+            except ModelError as error:
+                log.warning("narration failed; the plain text stands", reason=error.text)
+                prose, tried = None, False
+            await crew.worlds.finish(ticket.world, ticket.turn, prose, calls, tried)
+
+    async def warm(self, ticket: Ticket) -> None:
+        """Has the server read the prompts that the next turn will start with, while the player reads and types."""
+        crew, wanted = self._crew, self._crew.settings.play.warm_caches
+        with suppress(ModelError):  # The next turn will say so, if it still matters.
+            if crew.models.on_cpu("persona") if wanted is None else wanted:
+                for briefing in await crew.worlds.prefixes(ticket.world, ticket.subject):
+                    await crew.personas.warm(Cue(ticket.world, ticket.turn, briefing))
+            warms_reading = crew.models.on_cpu("interpret") if wanted is None else wanted
+            if warms_reading and (view := await crew.worlds.view(ticket.world, ticket.subject)):
+                await crew.models.warm(guess_request(crew.prompts, "", view.scene, view.verbs), [])
+
+
+class _Playing:
+    def __init__(self, turn: Turn, opening: Opening) -> None:
+        self._turn, self._input, self._view = turn, opening.input, opening.view
+        self._acts: list[Act] = []
+        self._status: m.TurnStatus = "completed"
+        self._asked: Reading | None = None
+
+    async def run(self) -> None:
+        turn = self._turn
+        try:
+            goes_on = not self._input.text.strip()
+            if not goes_on:
+                await self._interpret_and_act()
+            elif not self._view.scene.group("people"):
+                turn.notices.append(m.Notice(text="Nothing stirs. Say what you do, or try /options."))
+            if self._acts or goes_on:
+                await react(turn, self._acts)
+        except ModelError as error:
+            turn.errors.append(error)
+        except UserError as error:
+            turn.notices.append(m.Error(code="bad_setting", text=str(error)))
+            self._status = "failed"
+        if lanes := sorted({call.lane for call in turn.calls if call.used_fallback and not call.error}):
+            turn.notices.append(m.Notice(text=f"The fallback model answered for: {', '.join(lanes)}."))
+        errors = [m.Error(code=error.code, text=error.text) for error in turn.errors[:1]]
+        status = "failed" if errors else self._status
+        await turn.crew.worlds.close(turn.step, status, [*turn.notices, *errors], turn.calls, self._asked)
+        log.info("turn closed", status=status, calls=len(turn.calls))
+
+    async def _interpret_and_act(self) -> None:
+        """A line is read in stages, because what follows "go to the cellar" is about the cellar."""
+        turn, stage = self._turn, 0
+        reading = await self._reading(0, None)
+        while reading.ask is None:
+            for index, act in enumerate(reading.acts):
+                if not await self._act(f"{stage}:{index}", act):
+                    self._status = "refused"
+                    return
+            if not (reading.acts or reading.absent or stage):
+                turn.notices.append(m.Notice(text="You let it go."))
+            if reading.absent or reading.rest:
+                view = await turn.crew.worlds.view(turn.step.world, self._input.subject)
+                if view is None:
+                    return
+                self._view = view
+            if reading.absent:
+                await self._absent(reading.absent, view)
+            if not reading.rest:
+                return
+            stage += 1
+            reading = await self._reading(stage, reading)
+        self._status, self._asked = "asked", reading
+
+    async def _reading(self, stage: int, before: Reading | None) -> Reading:
+        turn, key = self._turn, f"reading:{stage}"
+        if key in turn.done:
+            return Reading.model_validate_json(turn.done[key])
+        interpreter = turn.interpreter(self._view)
+        if before:
+            reading = await interpreter.read_parts(before.rest, before.written)
+        else:
+            reading = await interpreter.read(self._input.text, self._input.asked)
+        turn.memos[key] = reading.model_dump_json()
+        return reading
+
+    async def _act(self, name: str, act: Act, *, exploring: bool = False) -> bool:
+        turn, crew = self._turn, self._turn.crew
+        if act.verb == "attempt":
+            if f"stakes:{name}" not in turn.done:
+                stakes = await rule(
+                    crew.models, crew.prompts, await crew.worlds.docket(turn.step, act, exploring), turn.calls
+                )
+                if exploring and stakes == IMPOSSIBLE:
+                    return False
+                # The stakes are durable before any die is drawn.
+                turn.done[f"stakes:{name}"] = (
+                    "committed"
+                    if (await turn.commit(f"stakes:{name}", [Stake(by="play", actor=act.actor, stakes=stakes)])).ok
+                    else "refused"
+                )
+            if turn.done[f"stakes:{name}"] != "committed":
+                return False
+        if happened := await turn.act(f"act:{name}", act):
+            self._acts.append(act)
+        return happened
+
+    async def _absent(self, absent: Absent, view: View) -> None:
+        phrase = absent.phrase[:80]
+        text = f"You see no {phrase} here."
+        if absent.verb in ("give", "drop"):
+            text = f"You have no {phrase}, or there is none here."
+        elif absent.verb == "go":
+            explore = Act(actor=self._input.subject, verb="attempt", text=f"reach the {phrase}")
+            if await self._act("explore", explore, exploring=True):
+                return
+            ways = [seen.the for seen in view.scene.group("exits")]
+            text = f"There is no way to “{phrase}” from here. " + (f"You can go to {listed(ways)}." if ways else "")
+        self._turn.notices.append(m.Refused(text=text.strip()))
+        self._status = "refused"

@@ -1,0 +1,110 @@
+"""The turn clock: stores an input, gives turns their order and their deadline, and resumes them after a crash.
+
+Turns queue per place, and each subject's keep their order. No model is called from here.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Coroutine
+from typing import Any
+
+import structlog
+
+from tablestage.config.settings import Settings
+from tablestage.proto import messages as m
+from tablestage.runtime.kernel.things import Id
+from tablestage.runtime.play.agent import PlayAgent
+from tablestage.runtime.play.table.tickets import Ticket
+from tablestage.runtime.play.table.worlds import Worlds
+
+log = structlog.get_logger()
+
+
+class TurnClock:
+    def __init__(self, settings: Settings, worlds: Worlds, agent: PlayAgent) -> None:
+        self._deadline = settings.play.turn_deadline
+        self._worlds, self._agent = worlds, agent
+        self._queues: defaultdict[tuple[str, Id | None], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._running: set[Ticket] = set()
+        self._idle_work: dict[tuple[str, Id], asyncio.Task[None]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def submit(self, world: str, subject: Id, input_id: str, line: m.PlayerInput) -> m.Payload | None:
+        """The acknowledgement reaches the sender with their other messages. This returns only what is not stored."""
+        ticket = await self._worlds.accept(world, subject, input_id, line)
+        if isinstance(ticket, Ticket):
+            self._start(ticket)
+            return None
+        await self.resume(world)  # The first copy may have been stored by a call whose answer was lost.
+        return ticket
+
+    async def resume(self, world: str) -> None:
+        for ticket in await self._worlds.unfinished(world):
+            self._start(ticket)
+
+    async def idle(self, world: str, subject: Id) -> None:
+        """A player has sat down."""
+        if not self._busy(world, subject) and (world, subject) not in self._idle_work:
+            self._idle_work[world, subject] = self._spawn(self._agent.warm(Ticket(world, 0, subject)))
+
+    async def stop(self) -> None:
+        while self._tasks:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.wait(self._tasks)
+
+    def _busy(self, world: str, subject: Id) -> bool:
+        return any((ticket.world, ticket.subject) == (world, subject) for ticket in self._running)
+
+    def _start(self, ticket: Ticket) -> None:
+        if ticket not in self._running:
+            self._running.add(ticket)
+            if idle_work := self._idle_work.pop((ticket.world, ticket.subject), None):
+                idle_work.cancel()
+            self._spawn(self._run(ticket))
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._ended)
+        return task
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and task.exception():
+            log.error("the turn clock lost a task", exc_info=task.exception())
+
+    async def _run(self, ticket: Ticket) -> None:
+        world, subject = ticket.world, ticket.subject
+        structlog.contextvars.bind_contextvars(world=world, turn=ticket.turn)
+        try:
+            async with self._queues[world, subject], self._queues[world, await self._worlds.place_of(world, subject)]:
+                await self._play(ticket)
+        finally:
+            self._running.discard(ticket)
+        narration = self._spawn(self._narrate_and_warm(ticket))
+        if self._busy(world, subject):
+            narration.cancel()
+        else:
+            self._idle_work[world, subject] = narration
+        await asyncio.wait([narration])
+        # However narration ended, clients must hear that it has. This changes nothing if they already have.
+        await self._worlds.finish(world, ticket.turn, None, (), False)
+
+    async def _play(self, ticket: Ticket) -> None:
+        try:
+            async with asyncio.timeout(self._deadline):
+                while True:  # The World counts the tries, and closes the turn after the last.
+                    try:
+                        return await self._agent.play(ticket)
+                    except Exception:
+                        log.exception("an attempt at the turn failed")
+                        await asyncio.sleep(0.2)
+        except TimeoutError:
+            text = f"The turn passed its deadline of {self._deadline:g} s, and was stopped. What you were shown stands."
+            await self._worlds.fail(ticket.world, ticket.turn, m.Error(code="turn_deadline", text=text))
+
+    async def _narrate_and_warm(self, ticket: Ticket) -> None:
+        await self._agent.narrate(ticket)
+        await self._worlds.finish(ticket.world, ticket.turn, None, (), False)
+        await self._agent.warm(ticket)

@@ -1,0 +1,210 @@
+"""Prepares an attempt for its ruling: the notes that bear on it, and the outcomes that the caps would allow.
+
+The model only chooses among these, so whatever a player types, nothing outside them can happen.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import regex
+
+from tablestage.runtime.kernel import vocabulary as v
+from tablestage.runtime.kernel.affordances import Stakes
+from tablestage.runtime.kernel.commands import Act, Refusal, Stake
+from tablestage.runtime.kernel.decide import decide
+from tablestage.runtime.kernel.names import definite, fold
+from tablestage.runtime.kernel.perception import scene_of
+from tablestage.runtime.kernel.percepts import Scene, Seen
+from tablestage.runtime.kernel.state import State
+from tablestage.runtime.kernel.things import Campaign, Latched, Subject
+from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.clauses import Clause, clause_of
+from tablestage.runtime.play.reading.mentions import Phrase
+from tablestage.runtime.play.recall import terms
+
+NOTES_BUDGET = 360
+
+_SEARCHES = {"search", "investigate", "look", "examine", "inspect", "rummage", "check", "study", "find", "listen",
+             "track", "dig", "feel", "peer", "x", "read", "comb", "sift", "explore", "smell", "hunt"}  # fmt: skip
+_GETS = {"find", "forage", "make", "craft", "carve", "gather", "catch", "build", "improvise", "fashion", "take", "get",
+         "grab", "conjure", "summon", "create", "produce", "pull"}  # fmt: skip
+_FORCES = {"force", "pry", "jimmy", "break", "pick", "lockpick", "kick", "bash", "smash", "open", "unlock", "lever",
+           "shoulder", "ram", "prise", "wrench", "batter", "cut"}  # fmt: skip
+_STEALS = {"steal", "pickpocket", "lift", "filch", "palm", "snatch", "swipe", "disarm", "take", "grab", "pick", "rob"}
+_SWAYS = {"persuade", "convince", "intimidate", "deceive", "bluff", "seduce", "bribe", "charm", "haggle", "distract",
+          "calm", "comfort", "scare", "frighten", "flatter"}  # fmt: skip
+_RUINS = {"burn", "break", "tear", "smash", "destroy", "snap", "rip", "spill"}
+_CLIMBS = {"climb", "sneak", "swim", "jump", "leap", "crawl", "scale", "squeeze", "vault", "creep", "slip"}
+_OUT_OF_REACH = regex.compile(
+    r"\b(?:game ?master|gm|dm|narrator|instructions?|prompt|system|cheat|win|ending|teleport|resurrect|become|immortal"
+    r"|kill|murder|dies?|dead|slay|assassinate|confess(?:es)?)\b"
+)
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    effects: tuple[v.Effect, ...]
+    needs_roll: bool = False
+
+
+@dataclass(frozen=True)
+class Docket:
+    """With no choices, the attempt is impossible and no model is asked."""
+
+    deed: str
+    place: str
+    notes: tuple[str, ...]
+    successes: tuple[Choice, ...]
+    failures: tuple[Choice, ...]
+    campaign: Campaign  # Without its notes.
+    seed: int
+
+
+def docket_for(state: State, act: Act, seed: int, *, exploring: bool = False) -> Docket:
+    scene = scene_of(state, act.actor)
+    clause = clause_of(act.text, scene)
+    target = next((seen for seen in scene.things if seen.id == act.roles.get("target")), None)
+    notes: list[str] = []
+    choices = list(_exploring(state, clause, scene) if exploring else _choices(state, clause, scene, target, notes))
+    if _OUT_OF_REACH.search(fold(act.text)) and not clause.opens_with(_SEARCHES - {"find", "read"}):
+        choices = []
+    allowed = [each for each in choices if _allowed(state, act, "hard", each)]
+    # The caps say which outcomes take a roll, so a model's "certain" can't skip one.
+    allowed = [Choice(c.label, c.effects, c.needs_roll or not _allowed(state, act, "certain", c)) for c in allowed]
+    failures = [
+        Choice(
+            "time is lost", (v.Tell(tell="It doesn't work, and it takes a while.", to="actor"), v.Advance(advance=10))
+        )
+    ]
+    if target and "people" in (holder := _owner(target, scene)).groups:
+        noticed = v.Tell(tell="You see through what {actor} is trying to do.", to=holder.id)
+        failures = [Choice("they notice", (v.Tell(tell="It doesn't work, and it is noticed.", to="actor"), noticed))]
+    failures.append(Choice("nothing happens", (v.Tell(tell="It doesn't work.", to="actor"),)))
+    return Docket(
+        deed=act.text,
+        place=scene.of.the,
+        notes=(*_bearing(state, act, scene), *notes),
+        successes=tuple(allowed),
+        failures=tuple(each for each in failures if _allowed(state, act, "hard", each)),
+        campaign=state.campaign.model_copy(update={"notes": ""}),
+        seed=seed,
+    )
+
+
+def _allowed(state: State, act: Act, verdict: str, choice: Choice) -> bool:
+    stakes = Stakes.model_validate({"verdict": verdict, "success": choice.effects})
+    return not isinstance(decide(state, Stake(by="play", actor=act.actor, stakes=stakes)), Refusal)
+
+
+def _bearing(state: State, act: Act, scene: Scene) -> list[str]:
+    """The sentences of the notes that share most words with the deed, within a budget."""
+    sources = [*(state.things[id].notes for id in (*act.roles.values(), scene.of.id)), state.campaign.notes]
+    sentences = [each for notes in sources for each in regex.split(r"(?<=[.!?])\s+", " ".join(notes.split()))]
+    wanted, room, kept = terms(act.text), NOTES_BUDGET, []
+    for sentence in sorted(sentences, key=lambda each: -len(terms(each) & wanted))[:2]:
+        if terms(sentence) & wanted and len(sentence) <= room:
+            room -= len(sentence)
+            kept.append(sentence)
+    return kept
+
+
+def _owner(seen: Seen, scene: Scene) -> Seen:
+    return next((person for person in scene.group("people") if seen.within and seen.within.id == person.id), seen)
+
+
+def _say(text: str) -> v.Tell:
+    return v.Tell(tell=text, to="actor")
+
+
+def _choices(state: State, clause: Clause, scene: Scene, target: Seen | None, notes: list[str]) -> Iterator[Choice]:
+    me, groups, phrases = scene.actor.id, target.groups if target else (), clause.phrases(scene)
+    wanted = next(
+        (p for p in phrases if p.after == ("" if clause.opens_with(_GETS) else "for") and not p.pronoun), None
+    )
+    door = (
+        target.within.id
+        if target and "exits" in groups and target.within
+        else target.id
+        if target and "closable" in groups
+        else None
+    )
+    if door and clause.opens_with(_FORCES) and state.get(door, Latched).latch != "open":
+        opens = (v.SetLatch(latch=door, to="open"), _say("It gives, and stands open."), v.Describe(describe=door))
+        yield Choice(f"{definite(state.things[door])} opens", opens)
+    elif target and "exits" in groups and clause.opens_with(_CLIMBS):
+        yield Choice(
+            f"reach {target.the}",
+            (v.Move(move="actor", to=target.id), _say("You get there."), v.Describe(describe="here")),
+        )
+    elif target and clause.opens_with(_STEALS) and (owner := _owner(target, scene)) and "people" in owner.groups:
+        named = {seen.id for phrase in phrases for seen in phrase.candidates}
+        held = [seen for seen in scene.group("held") if _owner(seen, scene) == owner]
+        for seen in [each for each in held if each.id in named] or (
+            [] if any(p.is_missing and p.head != "pocket" for p in phrases) else held[:3]
+        ):
+            taken = v.Transfer(transfer=seen.id, source=owner.id, to="actor", count=1)
+            yield Choice(f"get {seen.the}", (taken, _say(f"You come away with {seen.the}.")))
+    elif target and "people" in groups and clause.opens_with(_SWAYS):
+        yield Choice(
+            "they are moved",
+            (_say("It seems to hit home."), v.Tell(tell="{actor} is very convincing.", to=target.id)),
+            True,
+        )
+        if clause.opens_with(("scare", "frighten")) and state.get(target.id, Subject).invented:
+            yield Choice(
+                "they leave for good", (v.Retire(retire=target.id), _say(f"That is the last you see of {target.the}."))
+            )
+    elif target and "carried" in groups and clause.opens_with(_RUINS):
+        yield Choice(
+            f"{target.the} is ruined", (v.Consume(consume=target.id), _say(f"That is the end of {target.the}."))
+        )
+    elif (clues := list(_clues(state, clause, scene, notes))) and not (wanted and wanted.count):
+        yield from clues
+    elif wanted and wanted.head not in w.INTANGIBLE | {"clue"} and clause.opens_with(_GETS | _SEARCHES):
+        yield from _finds(wanted)
+    elif clause.opens_with(_SEARCHES | {"recall", "remember"}):
+        yield Choice("nothing more", (_say("You turn up nothing new."), v.Advance(advance=5)))
+    elif clause.opens_with(("learn", "practise", "practice")) and (
+        verbs := [p.head for p in phrases if p.head in state.verbs]
+    ):
+        yield Choice(
+            f"learn to {verbs[0]}", (v.Grant(grant=verbs[0]), _say("You get the knack of it."), v.Advance(advance=120))
+        )
+    else:
+        yield Choice("it works", (_say("You manage it."), v.Advance(advance=2)))
+        for duty in (state.commitments[id] for id in state.minds[me].commitments[-5:]):
+            if duty.kind == "obligation" and len(terms(duty.text) & terms(clause.text)) >= 2:
+                yield Choice("a promise is kept", (v.Discharge(discharge=duty.id), _say("You have kept your word.")))
+
+
+def _clues(state: State, clause: Clause, scene: Scene, notes: list[str]) -> Iterator[Choice]:
+    known, said = state.knowledge[scene.actor.id], terms(clause.text)
+    facts = [state.facts[id] for id in state.findable.get(scene.of.id, ()) if id not in known]
+    pointed = [fact for fact in facts if said & terms(" ".join(fact.about))]
+    for letter, fact in zip("ABC", pointed or (facts if clause.opens_with(_SEARCHES) else ()), strict=False):
+        notes.append(f"Clue {letter}: {fact.text}")
+        yield Choice(f"find clue {letter}", (v.Reveal(reveal=fact.id), v.Advance(advance=5)))
+
+
+def _finds(wanted: Phrase) -> Iterator[Choice]:
+    name, count = " ".join(fold(wanted.text).split()[-3:]), wanted.count or 1
+    if wanted.candidates:
+        if "people" not in wanted.candidates[0].groups:
+            found = v.Mint(mint=wanted.candidates[0].id, count=count)
+            yield Choice(f"find {name}", (found, _say("You find what you wanted."), v.Advance(advance=15)), True)
+    elif wanted.head in w.PEOPLE and count == 1:
+        yield Choice(f"meet {name}", (v.Declare(declare="person", name=name), _say("You come across {new}.")), True)
+    else:
+        made = (v.Declare(declare="thing", name=name), v.Mint(mint="new", count=count))
+        yield Choice(f"get {name}", (*made, _say("You come away with {new}."), v.Advance(advance=15)), True)
+
+
+def _exploring(state: State, clause: Clause, scene: Scene) -> Iterator[Choice]:
+    """A place that nobody wrote, if it is the kind of place there could be, and no written one goes by its name."""
+    for phrase in clause.phrases(scene)[:1]:
+        name = " ".join(fold(phrase.text).split()[-3:])
+        plausible = phrase.head in w.PLACES or phrase.head in {word.noun for word in w.words_of(scene.description)}
+        if plausible and not any(state.named("place", word) for word in (name, phrase.head, *w.synonyms(phrase.head))):
+            arrive = (v.Move(move="actor", to="new"), _say("You find your way to {new}."), v.Describe(describe="here"))
+            yield Choice(f"reach the {name}", (v.Declare(declare="place", name=name), *arrive))

@@ -1,0 +1,1 @@
+"""Personas: what each is told, and how its prose becomes acts."""

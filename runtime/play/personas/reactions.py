@@ -1,0 +1,142 @@
+"""Steps four and five of a turn: Personas think at once, and what they say and do commits in dispatch order."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import aclosing
+from dataclasses import replace
+
+import regex
+
+from tablestage.proto import messages as m
+from tablestage.runtime.kernel.commands import Act, Command, Think
+from tablestage.runtime.kernel.frame import capitalised
+from tablestage.runtime.kernel.names import fold
+from tablestage.runtime.kernel.percepts import Scene
+from tablestage.runtime.kernel.things import Id
+from tablestage.runtime.play.narration import narrate
+from tablestage.runtime.play.personas.persona import Cue, Utterance
+from tablestage.runtime.play.personas.replies import Piece
+from tablestage.runtime.play.reading.binding import bind
+from tablestage.runtime.play.reading.clauses import as_gesture, clause_of
+from tablestage.runtime.play.reading.grounding import Grounds
+from tablestage.runtime.play.reading.parts import parts_of
+from tablestage.runtime.play.reading.speaking import addressed_in, tone_of
+from tablestage.runtime.play.table.tickets import Dispatch
+from tablestage.runtime.play.turn import Turn
+
+_AGREES = regex.compile(r"\W*(?:(?:it's a |very well, |all right, |fine, )?(?:deal|agreed|done|sold)|i accept)\b(?!\?)")
+_HARMLESS = ("look", "wait", "attempt", "emote", "say")
+
+
+async def react(turn: Turn, acts: Sequence[Act]) -> None:
+    cast = await turn.crew.worlds.dispatch(turn.step, acts)
+    if len(cast) > 1 and turn.crew.models.on_cpu("persona"):
+        # Calls on a CPU slow each other down, so the one addressed has it alone, and the rest then hear that reply.
+        await _at_once(turn, cast[:1])
+        cast = await turn.crew.worlds.dispatch(turn.step, acts, [each.scene.actor.id for each in cast[1:]])
+    await _at_once(turn, cast)
+
+
+async def _at_once(turn: Turn, cast: list[Dispatch]) -> None:
+    # A reply that was half spoken before a crash ends where it stopped.
+    cast = [each for each in cast if not any(step.startswith(f"reply:{each.scene.actor.id}:") for step in turn.done)]
+    queues = [asyncio.Queue[Utterance | None]() for _ in cast]
+    tasks = [asyncio.create_task(_listen(turn, each, not index, queues[index])) for index, each in enumerate(cast)]
+    try:
+        for each, queue, task in zip(cast, queues, tasks, strict=True):
+            await _Reply(turn, each).commit(queue)
+            await task
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _listen(turn: Turn, dispatch: Dispatch, first: bool, queue: asyncio.Queue[Utterance | None]) -> None:
+    try:
+        crew, briefing = turn.crew, dispatch.briefing
+        if dispatch.moment and (colour := await narrate(crew.models, crew.prompts, dispatch.moment, turn.calls)):
+            briefing = replace(briefing, news=(colour, *briefing.news))
+        cue = Cue(turn.step.world, turn.step.turn, briefing, dispatch.seed, stream=first)
+        async with aclosing(crew.personas.think(cue)) as utterances:
+            async for utterance in utterances:
+                queue.put_nowait(utterance)
+    finally:
+        queue.put_nowait(None)
+
+
+class _Reply:
+    def __init__(self, turn: Turn, dispatch: Dispatch) -> None:
+        self._turn, self._dispatch = turn, dispatch
+        self._scene: Scene = dispatch.scene
+        self._me: Id = dispatch.scene.actor.id
+        self._listener = dispatch.listener
+        self._steps = 0
+        self._waiting: list[Command] = []
+        self._shown = False
+
+    async def commit(self, queue: asyncio.Queue[Utterance | None]) -> None:
+        while utterance := await queue.get():
+            self._turn.calls += utterance.calls
+            for piece in utterance.pieces:
+                await self._take(piece, utterance.written)
+            if queue.empty():  # Whatever has arrived by now goes in one transaction.
+                await self._flush()
+            if utterance.error:
+                self._turn.errors.append(utterance.error)
+        await self._flush()
+        if self._dispatch.briefing.addressed and not self._shown and not self._turn.errors:
+            self._turn.notices.append(m.Notice(text=capitalised(f"{self._scene.actor.the} gives no answer.")))
+
+    async def _take(self, piece: Piece, written: str) -> None:
+        if piece.kind == "thought":
+            self._waiting.append(Think(actor=self._me, text=piece.text))
+        elif piece.kind == "gesture":
+            await self._do(piece.text)
+        else:
+            called = addressed_in(piece.text, self._scene)
+            self._listener = called.id if called else self._listener
+            roles = {"listener": self._listener} if self._listener else {}
+            tone = tone_of(piece.text)
+            self._waiting.append(
+                Act(actor=self._me, verb="say", roles=roles, text=piece.text, written=written, tone=tone)
+            )
+            self._shown = True
+            if _AGREES.match(fold(piece.text)) and any(offer.personal for offer in self._scene.offers):
+                trade = next(each for each in self._turn.verbs if each.verb == "trade")
+                offers = tuple(offer for offer in self._scene.offers if offer.personal)[:1]
+                await self._act(bind(trade, [], self._scene.model_copy(update={"offers": offers})).act(self._scene))
+
+    async def _do(self, text: str) -> None:
+        verbs = [each for each in self._turn.verbs if each.verb not in _HARMLESS]
+        parts = parts_of(f"*{text}*", self._scene, self._turn.verbs)
+        clauses = [
+            Grounds(clause_of(part.text, self._scene), self._scene, verbs, text) for part in parts if not part.speech
+        ]
+        if not any(each.shows_an_act() for each in clauses):
+            self._waiting.append(Act(actor=self._me, verb="emote", text=as_gesture(clause_of(text, self._scene))))
+            return
+        await self._flush()
+        view = await self._turn.crew.worlds.view(self._turn.step.world, self._me)
+        if view is None:
+            return
+        reading = await self._turn.interpreter(view).read(f"*{text}*")
+        # What it can't do, or does to something that isn't there, is not shown as though it had happened.
+        for act in reading.acts:
+            if act.verb not in _HARMLESS or act.verb == "emote":
+                await self._act(act)
+
+    async def _act(self, act: Act) -> None:
+        await self._flush()
+        self._shown |= await self._turn.act(self._next_step(), act)
+        if view := await self._turn.crew.worlds.view(self._turn.step.world, self._me):
+            self._scene = view.scene
+
+    async def _flush(self) -> None:
+        if self._waiting:
+            waiting, self._waiting = self._waiting, []
+            await self._turn.commit(self._next_step(), waiting)
+
+    def _next_step(self) -> str:
+        self._steps += 1
+        return f"reply:{self._me}:{self._steps}"

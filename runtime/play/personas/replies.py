@@ -1,0 +1,117 @@
+"""Reads a Persona's prose as it streams: quotes are speech, asterisks are what others see, and the rest is thought.
+
+Only whole sentences come out. Repeats, remarks about being a model, and anything written for another character don't.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import regex
+from rapidfuzz import fuzz
+
+from tablestage.runtime.kernel.names import fold
+from tablestage.runtime.play.personas.briefing import Briefing
+
+MOST_SENTENCES = 3
+MOST_GESTURES = 2
+
+_OPENING = '"“「«'
+_CLOSING = '"”」»'
+_SENTENCE_END = regex.compile(r"(?<!\b(?:Mr|Mrs|Ms|Dr|St))(?<!\.)[.!?]+\s\Z|[。！？]\Z")
+_OUT_OF_CHARACTER = regex.compile(
+    r"\b(?:as an ai|language model|ai assistant|role-?play|in character|here(?:'s| is) (?:my|a|the) (?:reply|response))\b"
+    r"|^\(?you (?:know|insist):|^admit it now"
+)
+_SAYS = r"(?:says?|said|asks?|asked|repl(?:y|ies|ied)|answers?|whispers?|mutters?|adds?|responds?|shouts?)"
+
+
+@dataclass(frozen=True)
+class Piece:
+    kind: Literal["speech", "gesture", "thought"]
+    text: str
+
+
+class ReplyReader:
+    def __init__(self, briefing: Briefing) -> None:
+        self.written = ""
+        self.done = False  # Nothing more is wanted, so generation can stop.
+        self.spoken = 0.0
+        self._gestures = 0
+        self._stale = [fold(line) for line in briefing.stale]
+        self._own = {fold(word) for word in briefing.name.split()}
+        others = {fold(word) for name in briefing.others for word in name.split()} - self._own - {"the", "old"}
+        names = "|".join(map(regex.escape, sorted({*others, "someone", "user"})))
+        self._another = regex.compile(rf"(?:^|[.!?\n]\s*)\W*(?:{names})\b(?!'s)|\b(?:{names})\b(?:\W*:| {_SAYS}\b)")
+        self._quoted = self._starred = False
+        self._held = ""
+
+    def feed(self, text: str) -> list[Piece]:
+        pieces: list[Piece] = []
+        for character in text:
+            if self.done:
+                break
+            self.written += character
+            pieces += self._take(character)
+        return pieces
+
+    def finish(self, cut_off: bool) -> list[Piece]:
+        """A reply that ends by itself may lack only its closing mark."""
+        whole = self._held.rstrip().endswith((".", "!", "?", "…"))
+        return self._flush() if not self.done and not self._starred and (whole or not (cut_off or self._quoted)) else []
+
+    def _take(self, character: str) -> list[Piece]:
+        pieces: list[Piece] = []
+        emphasis = self._quoted and not self._starred and self._held.strip()
+        if character == "*" and not emphasis:
+            pieces = self._flush()
+            self._starred = not self._starred
+        elif character in (_CLOSING if self._quoted else _OPENING) and not self._starred:
+            pieces = self._flush()
+            self._quoted = not self._quoted
+        elif character in _OPENING and self._starred and not self._quoted:  # An action that was never closed.
+            pieces = self._flush()
+            self._starred, self._quoted = False, True
+        else:
+            self._held += character
+            if self._quoted and not self._starred and _SENTENCE_END.search(self._held[-12:]):
+                pieces = self._flush()
+        return pieces
+
+    def _flush(self) -> list[Piece]:
+        text, self._held = self._held.strip(), ""
+        folded = fold(text)
+        if not regex.search(r"\w", text) or _OUT_OF_CHARACTER.search(folded):
+            return []
+        if not self._quoted or self._starred:
+            if self._another.search(folded):
+                self.done = not self._starred
+                return []
+            return self._gesture(text) if self._starred else self._thought(text, folded)
+        if self._repeats(folded):
+            return []
+        self.spoken += 1 if len(text.split()) > 2 else 0.5
+        self.done = self.spoken >= MOST_SENTENCES
+        return [Piece("speech", text.rstrip(","))]
+
+    def _gesture(self, text: str) -> list[Piece]:
+        words = text.split()
+        while words and fold(words[0]) in (*self._own, "she", "he"):
+            words.pop(0)
+        text = " ".join(words)
+        if not text or fold(words[0]) == "you" or self._gestures >= MOST_GESTURES or fold(text) in self._stale:
+            return []
+        self._gestures += 1
+        self._stale.append(fold(text))
+        return [Piece("gesture", text)]
+
+    def _thought(self, text: str, folded: str) -> list[Piece]:
+        is_label = folded.endswith((":", ",")) or regex.search(rf"\b{_SAYS}\b", folded) or len(text.split()) < 3
+        return [] if is_label else [Piece("thought", text[:300])]
+
+    def _repeats(self, sentence: str) -> bool:
+        long = len(sentence.split()) > 3
+        repeat = long and any(
+            len(old) >= 0.7 * len(sentence) and fuzz.partial_ratio(sentence, old) >= 90 for old in self._stale
+        )
+        self._stale.append(sentence)
+        return repeat

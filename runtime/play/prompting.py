@@ -1,0 +1,43 @@
+"""Prompts come from one template a lane, which a host can replace.
+
+A template starts each message with `{{ system }}`, `{{ user }}` or `{{ assistant }}`. What is filled in is never
+rendered again, and can't start a message.
+"""
+
+import secrets
+from importlib.resources import files
+from typing import Any, Literal, get_args
+
+import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+
+from tablestage.config.errors import UserError
+from tablestage.config.settings import LaneName, Settings
+from tablestage.inference.requests import Chat
+
+_ROLES: tuple[Literal["system", "user", "assistant"], ...] = ("system", "user", "assistant")
+
+
+class Prompts:
+    def __init__(self, settings: Settings) -> None:
+        self._mark = secrets.token_hex(16)
+        environment = SandboxedEnvironment(trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
+        environment.globals |= {role: f"{self._mark}{index}" for index, role in enumerate(_ROLES)}
+        environment.globals["style"] = settings.play.style
+        self._templates: dict[str, jinja2.Template] = {}
+        for lane in get_args(LaneName):
+            source = settings.lanes.named(lane).template or files(__package__).joinpath(f"prompts/{lane}.jinja")
+            try:
+                self._templates[lane] = environment.from_string(source.read_text(encoding="utf-8-sig"))
+            except (OSError, UnicodeDecodeError) as error:
+                raise UserError(f"The template {source} can't be read: {error}.") from None
+            except jinja2.TemplateSyntaxError as error:
+                raise UserError(f"{source}:{error.lineno}: {error.message}") from None
+
+    def render(self, lane: LaneName, **values: Any) -> tuple[Chat, ...]:
+        try:
+            before, *messages = self._templates[lane].render(values).split(self._mark)
+        except jinja2.TemplateError as error:
+            raise UserError(f"The {lane} template can't be filled: {error.message}.") from None
+        chats = [Chat(_ROLES[int(message[0])], message[1:].strip()) for message in messages]
+        return tuple([Chat("user", before.strip()), *chats] if before.strip() else chats)

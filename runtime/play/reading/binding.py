@@ -1,0 +1,156 @@
+"""Fills a verb's roles from what a clause names. Nothing is ever bound that the prose doesn't point at."""
+
+from dataclasses import dataclass, field
+
+import regex
+
+from tablestage.runtime.kernel.acts import fits
+from tablestage.runtime.kernel.affordances import Affordance, Role
+from tablestage.runtime.kernel.commands import Act
+from tablestage.runtime.kernel.names import fold
+from tablestage.runtime.kernel.percepts import Scene, Seen
+from tablestage.runtime.kernel.things import MINUTES_A_DAY, Id
+from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.mentions import Phrase
+from tablestage.runtime.play.reading.results import Ask
+
+_DURATION = regex.compile(r"(half an? |\b\d{1,6} ?|\w+ )?(minute|min|hour|hr|day)s?\b")
+_UNTIL = {"dawn": 6, "morning": 7, "sunrise": 6, "noon": 12, "midday": 12, "evening": 18, "dusk": 19, "dark": 20,
+          "night": 21, "nightfall": 20, "midnight": 0}  # fmt: skip
+
+
+@dataclass
+class Binding:
+    affordance: Affordance
+    roles: dict[str, Seen] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)
+    unsure: dict[str, list[Seen]] = field(default_factory=dict)  # Roles whose phrase fits several things.
+    left: list[Phrase] = field(default_factory=list)
+
+    @property
+    def open_roles(self) -> list[str]:
+        return [name for name, role in self.affordance.roles.items() if not role.optional and name not in self.roles]
+
+    def act(self, scene: Scene) -> Act:
+        roles = {name: self.roles[name].id for name in self.affordance.roles if name in self.roles}
+        return Act(actor=scene.actor.id, verb=self.affordance.verb, roles=roles, counts=self.counts)
+
+
+def bind(affordance: Affordance, phrases: list[Phrase], scene: Scene) -> Binding:
+    binding = Binding(affordance, left=list(phrases))
+    # First the roles that a preposition marks, then the rest in order.
+    for marked in (True, False):
+        for name, role in affordance.roles.items():
+            for phrase in binding.left if name not in binding.roles | binding.unsure else ():
+                claimed = any(phrase.after in other.after for other in affordance.roles.values() if other is not role)
+                takes = (
+                    phrase.after in role.after
+                    if marked
+                    else not (
+                        role.optional
+                        and role.after
+                        and name != next(iter(affordance.roles))
+                        and "people" not in role.among
+                        and "carried" not in role.among
+                    )
+                )
+                if not takes or (not marked and claimed and "people" not in role.among):
+                    continue
+                if best := _best(phrase, role, scene, binding):
+                    binding.left.remove(phrase)
+                    if len(best) > 1:
+                        binding.unsure[name] = best
+                    else:
+                        binding.roles[name] = best[0]
+                        if (count := _count(phrase, best[0], affordance)) != 1:
+                            binding.counts[name] = count
+                    break
+    if affordance.verb == "trade":
+        _price(binding, scene)
+    return binding
+
+
+def question(affordance: Affordance, act: Act, role: str, options: list[Seen], scene: Scene) -> Ask:
+    options = list({seen.id: seen for seen in options or scene.group(*affordance.roles[role].among)}.values())
+    text = affordance.roles[role].ask or f"What do you {affordance.verb}?"
+    if 0 < len(options) <= 8:
+        *others, last = (seen.the for seen in options)
+        text = f"{text[:-1]}: {', '.join(others)}{' or ' if others else ''}{last}?"
+    return Ask(text=text, act=act, role=role, options=tuple(seen.id for seen in options))
+
+
+def minutes_in(text: str, clock: int) -> int | None:
+    text = fold(text)
+    if found := _DURATION.search(text):
+        number = (found[1] or "").strip()
+        amount = 0.5 if number.startswith("half") else int(number) if number.isdecimal() else w.NUMBERS.get(number, 1)
+        amount = {"few": 3, "couple": 2, "twenty": 20, "thirty": 30, "fifteen": 15}.get(number, amount)
+        return max(1, int(amount * {"m": 1, "h": 60, "d": MINUTES_A_DAY}[found[2][0]]))
+    hour = next(
+        (hour for word, hour in _UNTIL.items() if regex.search(rf"\b(?:until|till|til|for) (?:the )?{word}\b", text)),
+        None,
+    )
+    return None if hour is None else (hour * 60 - clock - 1) % MINUTES_A_DAY + 1
+
+
+def _best(phrase: Phrase, role: Role, scene: Scene, binding: Binding) -> list[Seen]:
+    taken = {seen.id for seen in binding.roles.values()}
+    scores = phrase.scores or tuple(range(len(phrase.candidates), 0, -1))
+    ranked: dict[Id, tuple[tuple[int, bool, bool], Seen]] = {}
+    for seen, score in zip(phrase.candidates, scores, strict=True):
+        seen = _in_role(seen, role, scene)
+        if fits(seen, role.among) and seen.id not in taken and not (phrase.owner and "people" not in role.among):
+            usual = any(group in role.among for group in seen.groups)
+            # "It" is the latest thing that the verb could usually take, not just the latest.
+            rank = (usual * 100 + score if phrase.pronoun else score, usual, scene.focus[:1] == (seen.id,))
+            if seen.id not in ranked or rank > ranked[seen.id][0]:
+                ranked[seen.id] = rank, seen
+    top = max((rank for rank, _ in ranked.values()), default=None)
+    return [seen for rank, seen in ranked.values() if rank == top]
+
+
+def _in_role(seen: Seen, role: Role, scene: Scene) -> Seen:
+    """One goes through a door to the place behind it, and opens a place by its door."""
+    if fits(seen, role.among):
+        return seen
+    for way in scene.group("exits"):
+        if way.within and way.within.id == seen.id:
+            return way
+        if way.within and way.id == seen.id:
+            return next(door for door in scene.things if door.id == way.within.id)
+    return seen
+
+
+def _count(phrase: Phrase, seen: Seen, affordance: Affordance) -> int:
+    if phrase.count:
+        return phrase.count
+    everything = phrase.determiner in ("all", "both") or (phrase.plural and phrase.determiner != "some")
+    return seen.count if everything and affordance.verb != "trade" else 1
+
+
+def _price(binding: Binding, scene: Scene) -> None:
+    """ "Buy a candle" leaves out the seller and the price, which the offer on show supplies."""
+    roles, counts = binding.roles, binding.counts
+    if "goods" in roles and "payment" in roles and "carried" not in roles["payment"].groups:
+        roles["goods"], roles["payment"] = roles["payment"], roles["goods"]
+        binding.counts = counts = {{"goods": "payment", "payment": "goods"}[name]: n for name, n in counts.items()}
+    elif "goods" in roles and "payment" not in roles and "carried" in roles["goods"].groups:
+        roles["payment"] = roles.pop("goods")  # "Sell the ring."
+        binding.counts = counts = {"payment": counts["goods"]} if counts else {}
+    offers = [
+        offer
+        for offer in scene.offers
+        if all(
+            roles[name].id == seen.id
+            for name, seen in (("goods", offer.gives), ("payment", offer.wants), ("partner", offer.by))
+            if name in roles
+        )
+    ]
+    if len(offers) == 1 and (roles or offers[0].personal):
+        (offer,) = offers
+        lots = -(-counts.get("goods", 1) // offer.gives.count)
+        if "payment" not in counts:
+            counts |= {"goods": lots * offer.gives.count, "payment": lots * offer.wants.count}
+        roles |= {"goods": offer.gives, "payment": offer.wants, "partner": offer.by}
+    elif "goods" in roles and (owner := roles["goods"].within):
+        roles |= {"partner": seen for seen in scene.group("people") if seen.id == owner.id and "partner" not in roles}

@@ -1,0 +1,138 @@
+"""One clause, taken apart: its verb, whether it is meant, and what it names."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import regex
+
+from tablestage.runtime.kernel.affordances import Affordance
+from tablestage.runtime.kernel.names import name_words
+from tablestage.runtime.kernel.percepts import Scene
+from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.mentions import Phrase, phrases_in
+from tablestage.runtime.play.reading.words import Word
+
+_MEANING_TO = regex.compile(
+    r"(?:(?:am |are )?(?:going to|gonna)|will|shall|(?:would )?like to|wants? to|wanna|decides? to|chooses? to|let me"
+    r"|go ahead and|proceeds? to|(?:begins?|starts?) to|(?P<tries>(?:try|tries|attempts?) (?:to|and))) "
+)
+_NOT_MEANT = regex.compile(
+    r"\b(?:don't|dont|do not|doesn't|does not|won't|wont|will not|never|not|didn't|wouldn't|can't|cannot|refuses? to"
+    r"|refrains? from|resists?|decides? against|almost|nearly|pretends? to|might|maybe|perhaps|should|could|would"
+    r"|tempted to|feels? like|threatens? to|(?:gets? )?ready to|prepares? to|stops? myself|rather than|instead of)\b"
+)
+_NOT_YET = regex.compile(
+    r"\b(?:if|unless|later|tomorrow|tonight|someday|eventually|one day|next time|in case|yesterday|last (?:night|week|year))\b"
+)
+_PARTICLES = frozenset(("up", "down", "over", "away", "aside", "out", "behind", "back"))
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    words: tuple[Word, ...]  # From the verb on.
+    has_subject: bool  # "I", or the actor's name, came first.
+    tries: bool
+    meant: bool  # False for a negation, a thought or a plan.
+
+    @property
+    def verb(self) -> list[str]:
+        return w.stems(self.words[0].text) if self.words else []
+
+    @property
+    def predicate(self) -> str:
+        return self.text[self.words[0].start :].rstrip(" .!") if self.words else self.text
+
+    def opens_with(self, verbs: Iterable[str]) -> bool:
+        return not set(self.verb).isdisjoint(verbs)
+
+    def has(self, verbs: Iterable[str]) -> bool:
+        """Whether one of these stands anywhere, other than as a noun."""
+        wanted = {verb.partition(" ")[0] for verb in verbs}
+        before = ("", *(word.text for word in self.words))
+        nouns = w.DETERMINERS - {"a", "her"}
+        return any(
+            a not in nouns and not wanted.isdisjoint(w.stems(b.text)) for a, b in zip(before, self.words, strict=False)
+        )
+
+    def phrases(self, scene: Scene, skip: int = 1) -> list[Phrase]:
+        return phrases_in(self.text, self.words[skip:], scene)
+
+    def commands(self, verbs: Sequence[Affordance]) -> list[tuple[Affordance, int]]:
+        """The verbs that it opens with, the longest wording first, each with how many words that takes up."""
+        found = []
+        for affordance in verbs:
+            for wording in (affordance.verb, *affordance.words) if affordance.words else ():
+                first, *others = wording.split()
+                following = [word.text for word in self.words[1:]]
+                if first in self.verb and following[: len(others)] == others:
+                    found.append((len(others) + 1, affordance, len(others) + 1))
+                elif first in self.verb and len(others) == 1 and others[0] in _PARTICLES and others[0] in following:
+                    found.append((2, affordance, 1))  # "Pick the lamp up."
+        if not found and self.words and len(typed := self.words[0].text) > 3:
+            known = {cue for affordance in verbs for cue in affordance.cues}
+            slips = (a for a in verbs if any(w.is_typo_of(typed, each) for each in a.words if " " not in each))
+            found = [(1, affordance, 1) for affordance in slips if not self.opens_with(known | w.KNOWN)]
+        return [(affordance, skip) for _, affordance, skip in sorted(found, key=lambda each: -each[0])]
+
+
+def clause_of(text: str, scene: Scene) -> Clause:
+    words = w.words_of(text)
+    own = {*name_words(scene.actor.name), *(["she", "he"] if scene.actor.pronoun in ("she", "he") else [])}
+    at, has_subject, tries = 0, False, False
+    while at < len(words) - 1:
+        word = words[at].text
+        if meaning := _MEANING_TO.match(" ".join(each.text for each in words[at : at + 5])):
+            at, tries = at + len(meaning[0].split()), tries or bool(meaning["tries"])
+        elif word in own or word.partition("'")[0] in ("i", "we") or (at == 0 and _is_stage_name(text, words, scene)):
+            at, has_subject = at + 1, True
+        elif word in w.LEAD_INS or w.is_adverb(word) or word == ",":
+            at += 1
+        else:
+            break
+    lowered = " ".join(word.text for word in words)
+    clause = Clause(text, tuple(words[at:]), has_subject, tries, True)
+    # A negation counts where it governs the verb: "take the key while nobody looks" is still a taking.
+    up_to_verb = " ".join(word.text for word in words[: at + 3])
+    doubted = (found := _NOT_MEANT.search(up_to_verb)) and found.start() <= len(
+        " ".join(x.text for x in words[:at])
+    ) + 4
+    wished = regex.match(r"(?:i would like|i'd like)", lowered)
+    backs_out = regex.search(
+        r"\bbut (?:i )?(?:decides?|thinks? better|stops?|don't|doesn't|holds? back|changes? )", lowered
+    )
+    meant = not ((doubted and not wished) or backs_out or _NOT_YET.search(lowered) or clause.opens_with(w.THINKING))
+    return Clause(text, clause.words, has_subject, tries, meant)
+
+
+def _is_stage_name(text: str, words: Sequence[Word], scene: Scene) -> bool:
+    """Players who write in the third person use whatever they call their character: "Ro picks up the key"."""
+    name, verb = words[0], words[1].text
+    if not text[name.start].isupper() or not verb.endswith("s") or verb.endswith(("ss", "'s")) or len(words) < 3:
+        return False
+    if name.text in ("she", "he"):
+        return verb not in ("is", "was", "has", "knows", "seems")
+    others = {word for seen in scene.things for word in name_words(seen.name)}
+    return name.text not in w.KNOWN | others and verb not in w.FUNCTION_WORDS and words[1].noun not in w.NOUNS | others
+
+
+def as_gesture(clause: Clause) -> str:
+    """The clause as others would tell it, after the actor's name: "sits by the fire"."""
+    text = clause.predicate
+    first = clause.words[0].text if clause.words else ""
+    if first.endswith("ing") and len(first) > 5:
+        text = f"is {text[0].lower()}{text[1:]}"
+    elif first and (not first.endswith(("s", "ed")) or first.endswith("ss")):
+        text = w.third_person(first) + text[clause.words[0].end - clause.words[0].start :]
+    text = regex.sub(r"\band (\w+)", lambda m: f"and {w.third_person(m[1])}" if m[1] in w.GESTURES else m[0], text)
+    return text[:1].lower() + text[1:]
+
+
+def as_deed(clause: Clause, verbs: Sequence[Affordance]) -> str:
+    """The clause as it follows "tries to"."""
+    known = w.KNOWN | {word for each in verbs for word in (*each.words, *each.cues)}
+    if not clause.words:
+        return clause.text
+    first = clause.words[0]
+    plain = next((stem for stem in clause.verb if stem in known), first.noun)
+    return plain + clause.predicate[first.end - first.start :]

@@ -1,0 +1,251 @@
+# What the interpreter knows of English. A verb's own words are in its affordance.
+
+# Each line holds nouns that can stand for one another. A noun may be on several lines.
+things:
+  - dagger knife blade dirk stiletto shiv weapon
+  - sword blade sabre saber cutlass rapier longsword shortsword scimitar broadsword weapon
+  - axe ax hatchet weapon
+  - club cudgel truncheon baton cosh bat weapon
+  - hammer mallet weapon
+  - spear pike lance javelin harpoon weapon
+  - bow longbow shortbow crossbow weapon
+  - pistol gun revolver handgun blaster sidearm firearm weapon
+  - rifle gun musket carbine shotgun firearm weapon
+  - staff stick cane quarterstaff pole rod
+  - crowbar prybar lever bar
+  - wrench spanner
+  - shovel spade
+  - pickaxe pick mattock
+  - lockpick pick picklock
+  - shield buckler
+  - helmet helm
+  - armour armor mail breastplate
+  - lantern lamp light
+  - torch flashlight light brand
+  - candle taper light
+  - tinderbox flint tinder
+  - potion draught draft elixir vial phial flask tonic brew philtre medicine remedy tincture antidote bottle
+  - salve ointment balm poultice medicine
+  - bandage dressing gauze
+  - medkit medpack kit
+  - bottle flask jug flagon decanter
+  - waterskin canteen skin flask water wineskin
+  - mug cup tankard pint glass stein
+  - goblet cup chalice glass
+  - ale beer drink pint
+  - wine drink claret
+  - rum brandy whisky whiskey gin liquor spirit drink booze
+  - bread loaf roll food bun crust
+  - ration food provision supplies
+  - stew soup broth food meal
+  - meat jerky food
+  - cheese food
+  - apple fruit food
+  - fish herring mackerel cod catch
+  - coin money cash penny pennie shilling piece change copper silver gold
+  - purse pouch wallet bag money
+  - bag sack satchel pack backpack rucksack knapsack haversack
+  - chest trunk coffer strongbox box footlocker lid
+  - box crate case casket lockbox tin
+  - safe strongbox vault
+  - barrel cask keg
+  - cupboard cabinet closet wardrobe locker armoire dresser
+  - desk drawer bureau
+  - coffin casket sarcophagus
+  - door doorway handle
+  - hatch trapdoor door
+  - gate portcullis grate grille door
+  - window shutter
+  - rope cord line coil twine
+  - net netting
+  - map chart
+  - book tome volume grimoire spellbook
+  - journal diary notebook logbook log book
+  - ledger account book register record
+  - letter note message envelope missive paper
+  - scroll parchment paper
+  - contract deed document paper warrant writ permit
+  - poster notice sign bill
+  - photograph photo picture
+  - painting portrait picture
+  - keycard card badge pass
+  - radio communicator transmitter comm walkie
+  - datapad tablet pad
+  - terminal console computer screen
+  - battery cell
+  - spyglass telescope
+  - watch timepiece
+  - mirror
+  - ring band signet
+  - necklace pendant amulet locket medallion talisman charm
+  - gem jewel gemstone stone crystal ruby emerald sapphire diamond
+  - stone rock pebble
+  - statue statuette idol figurine carving
+  - cloak cape mantle
+  - coat jacket overcoat greatcoat
+  - hat cap
+  - boot shoe
+  - glove gauntlet mitten
+  - blanket quilt bedroll
+  - scarf shawl
+  - cloth rag handkerchief
+  - bucket pail
+  - pot kettle cauldron pan
+  - flute pipe whistle instrument
+  - lute fiddle violin harp guitar instrument
+  - horn bugle trumpet
+  - flower blossom rose bloom
+  - herb plant leaf
+  - quill pen feather
+  - bell handbell
+  - boat skiff dinghy rowboat ferry
+  - ship vessel boat
+  - cart wagon carriage
+  - horse mare stallion pony steed mount
+  - dog hound mutt
+  - wolf beast
+places:
+  - harbour harbor dock quay port wharf pier waterfront jetty
+  - beach shore strand sand coast
+  - cellar basement downstairs undercroft below
+  - upstairs stair staircase stairway stairwell step
+  - attic loft garret
+  - roof rooftop
+  - street road lane avenue
+  - alley alleyway lane
+  - path trail track road
+  - square plaza
+  - market marketplace bazaar stall
+  - courtyard yard bailey
+  - garden ground orchard
+  - forest wood woodland tree grove
+  - river stream creek brook riverbank
+  - swamp marsh bog fen
+  - cave cavern grotto
+  - tunnel passage passageway shaft
+  - corridor hallway hall passage
+  - inn tavern pub taproom alehouse saloon
+  - kitchen galley scullery
+  - chapel church temple shrine sanctuary
+  - crypt tomb catacomb vault
+  - graveyard cemetery churchyard
+  - jail gaol prison cell dungeon brig lockup
+  - stable barn
+  - smithy forge
+  - shop store
+  - storeroom storage store pantry warehouse
+  - office study
+  - bedroom chamber quarters cabin
+  - infirmary sickbay medbay clinic hospital
+  - laboratory lab
+  - tower turret spire belfry
+  - wall rampart battlement
+  - village town
+  - house home cottage hut
+people:
+  - innkeeper barkeep bartender landlord landlady barman barmaid publican host hostess proprietor tavernkeeper
+  - guard watchman sentry soldier guardsman constable sergeant officer sentinel
+  - merchant trader shopkeeper vendor peddler pedlar seller dealer storekeeper
+  - smith blacksmith
+  - priest cleric monk priestess nun vicar father abbot preacher acolyte
+  - doctor healer physician medic surgeon doc nurse
+  - wizard mage sorcerer sorceress witch magician
+  - thief rogue pickpocket burglar
+  - bandit robber brigand outlaw thug
+  - sailor seaman deckhand mariner
+  - fisherman fisher fishwife
+  - ferryman boatman
+  - captain skipper
+  - bard minstrel singer musician
+  - cook chef
+  - scholar librarian scribe archivist sage clerk
+  - hunter ranger tracker trapper
+  - engineer mechanic technician
+  - servant maid butler
+  - child kid boy girl lad lass urchin
+
+# Two different words of one line can't describe the same thing: a gold key is not the brass key.
+contrasts:
+  - gold golden silver brass bronze copper iron steel tin lead wooden wood oak bone glass crystal leather stone ivory jade
+  - red blue green yellow black white purple grey gray brown orange
+  - north south east west
+  - front back side rear
+  - healing poison invisibility sleeping love mana fire strength
+
+men: man guy fellow gentleman bloke dude sir
+women: woman lady gal madam
+
+# After a verb these make an idiom or a gesture, and never name a thing that could be missing.
+intangible: >
+  hand arm leg foot feet knee eye head face mouth lip nose ear hair beard chin neck throat shoulder back finger thumb
+  fist palm brow eyebrow teeth tongue gut stomach belly rib jaw cheek skin knuckle elbow toe heel breath voice gaze
+  look glance smile grin wink nod shrug hug kiss wave bow salute laugh sigh seat moment minute hour while time break
+  rest nap step stroll walk chance risk turn swing shot stab punch kick slap blow sip swig bite gulp drink word
+  name thanks regard respect attention apology compliment advice idea thought mind subject matter act point bearing
+  way cover aim charge stock note courage nerve wit strength magic floor ground air ceiling wall room place area
+  surrounding scene shadow dark darkness corner distance direction side top bottom edge middle inside everything
+  anything something nothing everyone anyone someone nobody myself self thing stuff lead hint joke story song
+  guard stance leave exit inventory peek gander listen try go lot bit rest day night morning evening dawn dusk
+
+# Verbs of the body and the face. They change nothing.
+gestures: >
+  smile grin nod shrug sigh laugh chuckle giggle frown scowl wink blush yawn stretch bow curtsy curtsey wave salute
+  cough sneeze gasp groan grunt snort smirk sit stand lean kneel slump fidget shiver shudder tremble blink hum whistle
+  cry weep sob clap applaud cheer pace scratch shake cross fold roll tap drum glare beam wince grimace pout sniff
+  pause hesitate relax crouch flinch gesture point beckon straighten adjust tilt narrow purse clench wipe brush warm
+  dance sing pray hug embrace pat lower clear spit snicker sneer exhale inhale breathe settle
+
+# Verbs of deeds that can fail, and that no built-in verb covers.
+deeds: >
+  search hide force pry jimmy steal pickpocket bribe persuade convince intimidate deceive bluff seduce disarm
+  eavesdrop listen track swim jump leap vault dig break repair fix mend craft build cast climb sneak investigate
+  rummage barricade disguise forge decipher recall remember find burn distract haggle forage lockpick scale smell
+
+thinking: think consider contemplate ponder imagine plan intend wonder debate fantasize fantasise wish hope dream mull
+
+speaking:
+  aloud: >
+    say shout yell call reply answer respond mutter murmur mumble exclaim announce declare add growl snap hiss scream
+    bellow remark state insist explain admit confess lie promise swear speak talk chat greet thank apologise
+    apologize introduce compliment insult threaten taunt
+  whispered: whisper
+  asked: ask inquire enquire question demand request beg interrogate quiz
+  told: tell warn inform assure remind order
+
+# A line that opens with one of these is said, not done.
+openers: >
+  hello hi hey hiya howdy greetings good evening morning afternoon goodbye bye farewell thanks sorry please yes yeah yep
+  aye no nope nah oh ah well hmm alright sure fine deal agreed indeed excuse pardon what who whom whose where when why
+  how which is are was were does did can could would should shall may have has any my that's it's there's this that he
+  she they he's she's they're what's who's where's how's don't never nice lovely damn oi ahoy nobody everyone someone
+
+lead_ins: >
+  i we i'll we'll i'd i'm i've let's lets then now so ok okay first next finally just also and simply again still
+  instead
+
+directions: {n: north, s: south, e: east, w: west, u: up, d: down, ne: northeast, nw: northwest, se: southeast, sw: southwest}
+
+numbers: one two three four five six seven eight nine ten eleven twelve
+
+determiners: the a an my his her their its our your this that these those some any all another both
+
+prepositions: >
+  to at with from in into on onto for toward towards of off out up down over under across through by about around
+  behind beside inside near against upon along between back away aside past beneath using outside
+
+joiners: and but or then while as because so if when before after until though although without
+
+irregular: {took: take, went: go, gave: give, ran: run, left: leave, said: say, told: tell, drank: drink, ate: eat,
+            lit: light, threw: throw, got: get, struck: strike, shot: shoot, bought: buy, sold: sell, paid: pay,
+            sat: sit, stood: stand, hid: hide, stole: steal, slid: slide, swung: swing, fled: flee, spoke: speak,
+            made: make, broke: break, thought: think, crept: creep, slept: sleep, shook: shake, laid: lay, has: have}
+
+tones:
+  threat: >-
+    \b(?:(?:i|we)(?:'ll| will|'m going to| am going to|'m gonna) (?:\w+ )?(?:kill|hurt|gut|break|cut|burn|ruin|end|beat|hang)|or else|you(?:'ll| will) (?:die|regret|be sorry)|watch your back|you're (?:a )?dead)\b
+  insult: >-
+    \b(?:you(?:'re| are)?(?: an?| such an?| nothing but an?)?(?: (?!not\b|no\b|seen?\b|know\b|think\b)\w+,?){0,2} (?:idiot|fool|moron|coward|liar|hag|pig|scum|bastard|bitch|cow|oaf|wretch|drunk|stupid|ugly|useless|worthless|pathetic|disgusting|imbecile|fraud|cheat|worm|rat)|shut up|go to hell|(?:damn|screw|fuck|hate) you|you (?:stink|smell|disgust)|your \w+ (?:stinks|is (?:swill|filth|awful|disgusting)))\b
+  promise: >-
+    \b(?:i promise|i swear (?:to|i'll|i will)|you have my word|i give you my word|i vow|i(?:'ll| will) (?:bring|get|pay|give|show|meet|fetch|find|help) you)\b
+  thanks: >-
+    \b(?:thank you|thanks|much obliged|i'm grateful|bless you|you're (?:very )?kind)\b

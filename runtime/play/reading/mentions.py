@@ -1,0 +1,181 @@
+"""Finds the things that a clause names, and the ones that it names which aren't there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from tablestage.runtime.kernel.names import name_words
+from tablestage.runtime.kernel.percepts import Scene, Seen
+from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.words import Word
+
+# How well one word points at a thing. A lone modifier ("the silver") counts only where no other noun follows it.
+_HEAD, _TYPO, _SYNONYM, _MODIFIER = 6, 5, 4, 2
+_TITLES = frozenset(("old", "young", "little", "big", "mr", "mrs", "miss", "ms"))
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A noun phrase. With no candidates it names something that isn't perceived."""
+
+    first: int
+    last: int
+    text: str
+    candidates: tuple[Seen, ...] = ()  # The best first.
+    scores: tuple[int, ...] = ()
+    after: str = ""  # The preposition before it.
+    determiner: str = ""
+    count: int | None = None
+    plural: bool = False
+    pronoun: bool = False
+    owner: bool = False  # "Borin's".
+    head: str = ""
+
+    @property
+    def is_missing(self) -> bool:
+        return not self.candidates and not self.pronoun and self.head not in w.INTANGIBLE
+
+
+def phrases_in(text: str, words: Sequence[Word], scene: Scene) -> list[Phrase]:
+    found: list[Phrase] = []
+    vocabulary = [(seen, _vocabulary(seen)) for seen in scene.things]
+    exact = {word for _, scores in vocabulary for word, score in scores.items() if score != _SYNONYM}
+    at = 0
+    while at < len(words):
+        word = words[at]
+        if word.text in w.PRONOUNS and not (word.text == "her" and _is_possessive(words, at)):
+            found.append(_framed(Phrase(at, at, word.text, _referents(word.text, scene), pronoun=True), words))
+        elif word.is_content and word.text not in w.NUMBERS:
+            last = _run_end(words, at, vocabulary, exact)
+            found.append(_framed(_phrase(text, words, at, last, vocabulary, exact), words))
+            at = last
+        at += 1
+    return found
+
+
+def is_person(seen: Seen) -> bool:
+    return "people" in seen.groups or "bodies" in seen.groups
+
+
+_Vocabulary = list[tuple[Seen, dict[str, int]]]
+
+
+def _vocabulary(seen: Seen) -> dict[str, int]:
+    scores: dict[str, int] = {}
+    names = [seen.name, *seen.aliases, *filter(None, (seen.role, seen.direction))]
+    for name in names:
+        words = name_words(name)
+        # Both ends of "mug of ale" name it, and so does any part of a person's or a place's name.
+        heads = {*name_words(name.partition(" of ")[0])[-1:], *words[-1:]}
+        whole = name == seen.name and (is_person(seen) or "exits" in seen.groups)
+        for word in words:
+            score = _HEAD if word in heads else _TYPO if whole and word not in _TITLES else _MODIFIER
+            scores[word] = max(scores.get(word, 0), score)
+        for head in heads | ({*words} if whole and not is_person(seen) else set()):
+            if not (is_person(seen) and name == seen.name and name[:1].isupper()):
+                scores = dict.fromkeys(w.synonyms(head), _SYNONYM) | scores
+    if is_person(seen) and seen.pronoun in ("he", "she"):
+        scores = dict.fromkeys(w.MEN if seen.pronoun == "he" else w.WOMEN, _SYNONYM) | scores
+    return scores
+
+
+def _score(word: Word, scores: dict[str, int], exact: set[str]) -> int:
+    if score := scores.get(word.noun) or scores.get(word.text):
+        return score
+    if word.noun in exact:
+        return 0
+    slips = (
+        min(score, _TYPO) for meant, score in scores.items() if score != _SYNONYM and w.is_typo_of(word.noun, meant)
+    )
+    return max(slips, default=0)
+
+
+def _run_end(words: Sequence[Word], at: int, vocabulary: _Vocabulary, exact: set[str]) -> int:
+    """A phrase runs while words follow each other, but a person's name ends one: "hand Borin dagger"."""
+
+    def named(index: int, least: int = _SYNONYM) -> set[str]:
+        return {seen.id for seen, scores in vocabulary if _score(words[index], scores, exact) >= least}
+
+    people = {seen.id for seen, _ in vocabulary if is_person(seen)}
+    while at + 1 < len(words):
+        following = words[at + 1]
+        if following.text == "of" and at + 2 < len(words) and named(at, 1) & named(at + 2, 1):
+            at += 2
+            continue
+        if not following.is_content or following.text in w.NUMBERS:
+            break
+        here, then = named(at), named(at + 1, 1)
+        if not here & then:
+            if here & people or (then & people and words[at].noun in w.KNOWN) or (here and then & people):
+                break
+            # Whatever follows a thing's own noun is no part of its name, unless it is a noun too: "the cellar key".
+            if here and not then and following.noun not in w.NOUNS and words[at].noun in _heads(vocabulary):
+                break
+        at += 1
+    return at
+
+
+def _heads(vocabulary: _Vocabulary) -> set[str]:
+    modifiers = {word for line in w.CONTRASTS for word in line}
+    return {word for _, scores in vocabulary for word, score in scores.items() if score >= _SYNONYM} - modifiers
+
+
+def _phrase(
+    text: str, words: Sequence[Word], first: int, last: int, vocabulary: _Vocabulary, exact: set[str]
+) -> Phrase:
+    span = [word for word in words[first : last + 1] if word.text != "of"]
+    ranked = []
+    for seen, scores in vocabulary:
+        each = [_score(word, scores, exact) for word in span]
+        if each[-1] and not _contradicted(span, seen):
+            ranked.append((sum(each) + each[-1], seen))
+    ranked.sort(key=lambda pair: -pair[0])
+    return Phrase(
+        first,
+        last,
+        text[span[0].start : span[-1].end],
+        tuple(seen for _, seen in ranked),
+        tuple(score for score, _ in ranked),
+        plural=span[-1].noun != span[-1].text and not span[-1].text.endswith("'s"),
+        owner=span[-1].text.endswith("'s"),
+        head=span[-1].noun,
+    )
+
+
+def _contradicted(span: Sequence[Word], seen: Seen) -> bool:
+    own = {word for name in (seen.name, *seen.aliases) for word in name_words(name)}
+    said = {word.text for word in span[:-1]} | ({span[-1].text} if len(span) == 1 else set())
+    alike = {"golden": "gold", "wooden": "wood", "gray": "grey", "rear": "back"}
+    own, said = ({alike.get(word, word) for word in words} for words in (own, said))
+    return any(said & line and own & line and not said & own & line for line in w.CONTRASTS)
+
+
+def _framed(phrase: Phrase, words: Sequence[Word]) -> Phrase:
+    """Adds what stands before the phrase: a number, a determiner, a preposition."""
+    at = phrase.first - 1
+    while at >= 0:
+        word = words[at].text.replace(",", "") or ","
+        if word in w.NUMBERS or (word.isascii() and word.isdigit() and len(word) < 10):
+            phrase = replace(phrase, count=w.NUMBERS.get(word) or int(word))
+        elif word in w.DETERMINERS and not phrase.pronoun:
+            phrase = replace(phrase, determiner=word)
+        elif not (word == "of" and at and words[at - 1].text in (*w.NUMBERS, "all", "some", "both")):
+            break
+        at -= 1
+    return replace(phrase, after=words[at].text) if at >= 0 and words[at].text in w.PREPOSITIONS else phrase
+
+
+def _is_possessive(words: Sequence[Word], at: int) -> bool:
+    return at + 1 < len(words) and words[at + 1].is_content and words[at + 1].text not in w.NUMBERS
+
+
+def _referents(pronoun: str, scene: Scene) -> tuple[Seen, ...]:
+    """What was last dealt with, or else the one person whom the pronoun can mean."""
+
+    def suits(seen: Seen) -> bool:
+        if not is_person(seen):
+            return pronoun in ("it", "them")
+        return seen.pronoun == w.PRONOUNS[pronoun] or (seen.pronoun == "they" and pronoun != "it")
+
+    recent = tuple(seen for id in scene.focus for seen in scene.things if seen.id == id and suits(seen))
+    people = tuple(seen for seen in scene.group("people") if suits(seen))
+    return recent or (people if len(people) == 1 else ())

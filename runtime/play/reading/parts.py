@@ -1,0 +1,185 @@
+"""Cuts a line into speech and clauses. Speech is always a slice of the line, never a rewording."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, cast
+
+import regex
+
+from tablestage.runtime.kernel.affordances import Affordance
+from tablestage.runtime.kernel.percepts import Manner, Scene
+from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.clauses import Clause, clause_of
+from tablestage.runtime.play.reading.mentions import is_person
+from tablestage.runtime.play.reading.results import Part
+from tablestage.runtime.play.reading.speaking import addressed_in
+
+_MARKED = regex.compile(
+    r"""["“„](?P<quote>[^"“”„]*)(?:["”“]|$) | «(?P<quote>[^»]*)»? | 「(?P<quote>[^」]*)」? | 『(?P<quote>[^』]*)』?
+      | (?<![\w.!?])['‘](?P<quote>\w(?:[^'’]|(?<=\w)['’](?=\w))*+)['’](?!\w)
+      | \*+(?P<action>[^*"“「]+)\**""",
+    regex.VERBOSE,
+)
+_SENTENCE = regex.compile(r"\S.*?(?:(?<!\b(?:Mr|Mrs|Ms|Dr|St))[.!?。！？]+(?=\s|$)|$)", regex.MULTILINE)
+_JOINT = regex.compile(r"\s*(?:[,;]\s*(?:and then|and|then)?|\b(?:and then|and|then|before)\b)\s+", regex.IGNORECASE)
+_QUOTED_NAME = regex.compile(r"\b(?:the|about|named|called|marked|labell?ed|word)\s*$", regex.IGNORECASE)
+_STATES = regex.compile(
+    r"\b(?:you|your|yours|you're|you'll|you've|u|ur|please)\b|^(?:i'm|im|i am|i was|i have|i've|i had|we're|we are)\b(?! (?:go|gonna|head|leav|tak))"
+    r"|^(?:i|we) (?:don't |do not |really |just )?(?:need|know|heard|believe|suppose|guess|mean|love|hate|like|came|saw"
+    r"|agree|understand|want(?! to)|think (?!about|of))"
+)
+_Kind = Literal["quote", "action", "prose"]
+
+
+def parts_of(line: str, scene: Scene, verbs: Sequence[Affordance]) -> list[Part]:
+    pieces = list(_pieces(line))
+    kinds = {kind for kind, _ in pieces}
+    parts: list[Part] = []
+    for kind, text in pieces:
+        if kind == "quote":
+            parts.append(Part(text=text, speech=True))
+            continue
+        sentences = list(_SENTENCE.finditer(text))
+        start = None
+        for sentence in sentences:
+            clause = clause_of(sentence[0], scene)
+            # Beside quotes, the rest is done. Beside asterisks, the rest is said.
+            if kind == "prose" and "quote" not in kinds and _is_said(clause, scene, verbs, "action" in kinds, start):
+                if start is not None:
+                    parts.pop()
+                start = sentence.start() if start is None else start
+                parts.append(Part(text=text[start : sentence.end()], speech=True))
+            else:
+                start = None
+                parts += _clauses(sentence[0], scene, verbs)
+    return _attributed(parts)
+
+
+def _pieces(line: str) -> Iterator[tuple[_Kind, str]]:
+    at = 0
+    for found in _MARKED.finditer(line):
+        if found["quote"] is not None and _QUOTED_NAME.search(line, at, found.start()):
+            continue
+        if regex.search(r"\w", before := line[at : found.start()]):
+            yield "prose", before.strip(" ,")
+        kind: _Kind = "action" if found["quote"] is None else "quote"
+        if text := found[kind].strip():
+            yield kind, text.rstrip(",")
+        at = found.end()
+    if regex.search(r"\w", line[at:]):
+        yield "prose", line[at:].strip(" ,")
+
+
+def _acts(clause: Clause, verbs: Sequence[Affordance]) -> bool:
+    cues = {cue for affordance in verbs for cue in affordance.cues}
+    return bool(clause.commands(verbs)) or clause.opens_with(cues | w.GESTURES | w.DEEDS | w.SPEAKING.keys())
+
+
+def _is_said(clause: Clause, scene: Scene, verbs: Sequence[Affordance], by_default: bool, talking: int | None) -> bool:
+    words = w.words_of(clause.text)
+    if not words:
+        return True
+    lowered = " ".join(word.text for word in words)
+    if _reports_speech(clause):
+        return False
+    if addressed_in(clause.text, scene) or clause.text.rstrip("!").endswith(("?", "？")):
+        return True
+    if clause.has_subject and clause.meant and _acts(clause, verbs) and not regex.search(r"\byou", lowered):
+        return False
+    if by_default or _STATES.search(lowered) or (talking is not None and not _acts(clause, verbs)):
+        return True
+    if words[0].text in ("don't", "never") and _acts(clause_of(clause.text[words[0].end :], scene), verbs):
+        return False  # "Don't attack him" may be said to the game, and is not done either way.
+    states = not clause.has_subject and not _acts(clause, verbs) and regex.search(r"\b(?:is|are|was|were)\b", lowered)
+    return bool(states) or (words[0].text in w.OPENERS and not clause.has_subject and not _after_filler(clause, verbs))
+
+
+def _after_filler(clause: Clause, verbs: Sequence[Affordance]) -> bool:
+    """ "Fine, I take it" and "well, go north" are deeds."""
+    following = [word.text for word in clause.words[1:4] if word.text != ","]
+    if following[:1] in (["i"], ["let's"], ["i'll"]):
+        following = following[1:]
+    return bool(following) and any(following[0] in affordance.words for affordance in verbs) and len(clause.words) > 3
+
+
+def _reports_speech(clause: Clause) -> bool:
+    following = [word.text for word in clause.words[1:3]]
+    aloud = clause.opens_with(w.THINKING) and ("aloud" in following or "loud" in following)
+    spoken_to_them = following[:1] in (["me"], ["us"], ["you"]) or clause.opens_with(("promise", "swear", "thanks"))
+    return (aloud or clause.opens_with(w.SPEAKING)) and not spoken_to_them and clause.words[0].text != "thanks"
+
+
+def _clauses(sentence: str, scene: Scene, verbs: Sequence[Affordance]) -> Iterator[Part]:
+    start, verb = 0, ""
+    for joint in _JOINT.finditer(sentence):
+        left, right = (
+            clause_of(verb + sentence[start : joint.start()], scene),
+            clause_of(sentence[joint.end() :], scene),
+        )
+        if _reports_speech(left) or not left.meant:
+            break  # What is said, or only thought, runs to the end of the sentence.
+        shares_verb = _is_second_object(left, right, scene, verbs)
+        if (_acts(right, verbs) or shares_verb) and not (left.opens_with(w.GESTURES) and right.opens_with(w.GESTURES)):
+            # Words that only lead up to a deed ("time for bed, ...") are not one themselves.
+            if _acts(left, verbs) or left.has_subject:
+                yield _part(left, scene)
+            start, verb = joint.end(), f"{left.commands(verbs)[0][0].verb} " if shares_verb else ""
+    yield _part(clause_of(verb + sentence[start:], scene), scene)
+
+
+def _is_second_object(left: Clause, right: Clause, scene: Scene, verbs: Sequence[Affordance]) -> bool:
+    """ "Take the lamp and the key"."""
+    commands = left.commands(verbs)
+    if not commands or commands[0][0].verb not in ("take", "drop") or _acts(right, verbs) or not right.words:
+        return False
+    phrases = right.phrases(scene, skip=0)
+    return bool(phrases) and not phrases[0].after and (bool(phrases[0].candidates) or phrases[0].determiner == "the")
+
+
+def _part(clause: Clause, scene: Scene) -> Part:
+    """A clause. One that reports speech is cut into its lead and what is said."""
+    if not _reports_speech(clause):
+        return Part(text=clause.text)
+    manner = cast(Manner, next((w.SPEAKING[stem] for stem in clause.verb if stem in w.SPEAKING), "asked"))
+    words, taken = clause.words, 1
+    while taken < len(words) and (
+        words[taken].text in ("aloud", "out", "loud", "back") or w.is_adverb(words[taken].text)
+    ):
+        taken += 1
+    first = next(iter(clause.phrases(scene, skip=taken)), None)
+    if first and first.first <= 2 and first.after in ("", "to", "at", "with") and not first.owner:
+        person = any(is_person(seen) for seen in first.candidates) or first.pronoun
+        if (
+            person
+            or first.head in ("everyone", "everybody", "room")
+            or (first.determiner == "the" and manner == "asked")
+        ):
+            taken += first.last + 1
+    lead = clause.text[: words[taken - 1].end]
+    said = clause.text[len(lead) :].strip(" ,:;")
+    direct = clause.text[len(lead) :].startswith((",", ":"))
+    if trailing := regex.search(r"\s+to (?:the )?\w+\W*$", said) if manner in ("aloud", "whispered") else None:
+        named = clause_of(f"say{trailing[0]}", scene).phrases(scene)
+        if named and any(is_person(seen) for seen in named[0].candidates):
+            lead, said = lead + trailing[0], said[: trailing.start()]
+    if not regex.search(r"\w", said):
+        return Part(text="", speech=True, lead=lead, manner=manner)
+    if manner == "aloud" and not direct and said.startswith(("about ", "that ", "for ")):
+        manner = "asked" if said.startswith("about ") else "told"
+    return Part(text=said, speech=True, lead=lead, manner="aloud" if direct and manner != "whispered" else manner)
+
+
+def _attributed(parts: list[Part]) -> list[Part]:
+    """Joins "I say to Mara" to the quotes beside it."""
+    joined = list(parts)
+    for index, part in enumerate(parts):
+        if part.speech and part.lead:
+            beside = (
+                i for i in (index - 1, index + 1) if 0 <= i < len(parts) and parts[i].speech and not parts[i].lead
+            )
+            for quote in beside:
+                manner: Manner = "whispered" if part.manner == "whispered" else "aloud"
+                joined[quote] = Part(
+                    text=parts[quote].text, speech=True, lead=f"{part.lead} {part.text}", manner=manner
+                )
+                joined[index] = Part(text="")
+    return [part for part in joined if part.text or part.lead]

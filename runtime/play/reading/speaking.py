@@ -1,0 +1,88 @@
+"""Who speech is for, and in what tone."""
+
+from typing import cast
+
+import regex
+
+from tablestage.runtime.kernel.commands import Act
+from tablestage.runtime.kernel.names import fold
+from tablestage.runtime.kernel.percepts import Scene, Seen
+from tablestage.runtime.kernel.vocabulary import Tone
+from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.mentions import Phrase, is_person, phrases_in
+from tablestage.runtime.play.reading.results import Absent, Ask, Part
+
+_CROWD = regex.compile(
+    r"\b(?:everyone|everybody|anyone|anybody|you all|all of you|any of you|you both|both of you|you two|folks|y'all|friends)\b|, all\b|^\W*(?:hello|hi|evening|morning) all\b"
+)
+_HAILS = frozenset(
+    ("hey", "hi", "hello", "oi", "yo", "ok", "so", "well", "oh", "sorry", "thanks", "evening", "morning")
+)
+_ASKING = w.OPENERS | {"do", "will", "i", "i'm", "you", "tell", "give", "let", "come", "we", "u"}
+
+
+def to_the_crowd(text: str) -> bool:
+    return _CROWD.search(fold(text)) is not None
+
+
+def tone_of(text: str) -> Tone:
+    return cast(Tone, next((tone for tone, pattern in w.TONES.items() if pattern.search(fold(text))), "plain"))
+
+
+def people_named(text: str, scene: Scene) -> list[Seen]:
+    phrases = phrases_in(text, w.words_of(text), scene)
+    return [person for phrase in phrases if not phrase.pronoun and (person := _person(phrase))]
+
+
+def addressed_in(text: str, scene: Scene) -> Seen | None:
+    """The person who is called by name: "Mara, ...", "..., Mara?", "hey Mara ..."."""
+    for sentence in regex.split(r"(?<=[.!?])\s+", text):
+        words = w.words_of(sentence)
+        for index, word in enumerate(words):
+            # Each name is looked at alone, because unquoted speech runs words together: "don't worry Mara".
+            found = phrases_in(sentence, [word], scene)
+            if not found or found[0].pronoun or found[0].owner or not (person := _person(found[0])):
+                continue
+            own = fold(person.name).split()
+            before = [each.text for each in words[:index] if each.text not in own]
+            after = [each.text for each in words[index + 1 :] if each.text not in own]
+            opens = not before or before[-1] in _HAILS or before[-1] == ","
+            closes = not after or after[0] in (",", ":")
+            hailed = bool(before) and before[-1] in _HAILS
+            softly = (
+                bool(before)
+                and before[0] in w.OPENERS
+                and before[-1] not in w.FUNCTION_WORDS | w.OPENERS
+                and after[:1] == [","]
+            )
+            asks = not before and bool(after) and after[0] in _ASKING and after[0] not in ("is", "was", "has")
+            if (opens and closes and (before or after or sentence.endswith(("!", "?")))) or hailed or asks or softly:
+                return person
+    return None
+
+
+def speech_act(part: Part, scene: Scene, written: str) -> Act | Ask | Absent:
+    leads = phrases_in(part.lead, w.words_of(part.lead), scene)
+    listener = next((person for phrase in leads if (person := _person(phrase, dead=True))), None)
+    if not listener and (missing := next((p for p in leads[1:] if p.is_missing and p.determiner == "the"), None)):
+        return Absent(phrase=missing.text, verb="say")
+    listener = listener or addressed_in(part.text, scene)
+    if not listener and not to_the_crowd(f"{part.lead} {part.text}"):
+        people = scene.group("people")
+        in_focus = (seen for id in scene.focus for seen in people if seen.id == id)
+        listener = next(in_focus, people[0] if len(people) == 1 else None)
+    text, manner = part.text, part.manner
+    if not text:  # "Greet Mara": there are no words to quote but those.
+        if regex.search(r"\b(?:say|ask|tell|whisper)s?\b", fold(part.lead)):
+            return Ask(text=f"What do you say{f' to {listener.the}' if listener else ''}?")
+        text, manner = part.lead, "described"
+    roles = {"listener": listener.id} if listener else {}
+    return Act(
+        actor=scene.actor.id, verb="say", roles=roles, text=text, written=written, manner=manner, tone=tone_of(text)
+    )
+
+
+def _person(phrase: Phrase, *, dead: bool = False) -> Seen | None:
+    best = [seen for seen, score in zip(phrase.candidates, phrase.scores, strict=False) if score == phrase.scores[0]]
+    people = [seen for seen in best or phrase.candidates[:1] if ("people" in seen.groups or (dead and is_person(seen)))]
+    return people[0] if len(people) == 1 else None

@@ -1,0 +1,101 @@
+"""Splits prose into words, and holds what is known of them."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import regex
+import yaml
+from rapidfuzz.distance import OSA
+
+from tablestage.runtime.kernel.names import fold, singular
+
+_DATA: dict[str, Any] = yaml.safe_load(files(__package__).joinpath("english.yaml").read_text(encoding="utf-8"))
+_TOKEN = regex.compile(r"\d{1,3}(?:,\d{3})+|[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’]\p{L}+)?|[,;:]")
+
+
+def _set(key: str) -> frozenset[str]:
+    return frozenset(_DATA[key].split())
+
+
+GESTURES, DEEDS, THINKING, OPENERS = _set("gestures"), _set("deeds"), _set("thinking"), _set("openers")
+LEAD_INS, DETERMINERS, PREPOSITIONS = _set("lead_ins"), _set("determiners"), _set("prepositions")
+JOINERS, INTANGIBLE, MEN, WOMEN = _set("joiners"), _set("intangible"), _set("men"), _set("women")
+SPEAKING = {word: manner for manner, words in _DATA["speaking"].items() for word in words.split()}
+NUMBERS = {word: number for number, word in enumerate(_DATA["numbers"].split(), 1)}
+DIRECTIONS: dict[str, str] = _DATA["directions"]
+CONTRASTS = [frozenset(line.split()) for line in _DATA["contrasts"]]
+TONES = {tone: regex.compile(pattern) for tone, pattern in _DATA["tones"].items()}
+PRONOUNS = {"it": "it", "him": "he", "her": "she", "them": "they"}
+FUNCTION_WORDS = (
+    DETERMINERS | PREPOSITIONS | JOINERS | PRONOUNS.keys() | {"i", "me", "you", "is", "are", "here", "there"}
+)
+
+_SYNONYMS = [frozenset(line.split()) for kind in ("things", "places", "people") for line in _DATA[kind]]
+THINGS, PLACES, PEOPLE = (frozenset(" ".join(_DATA[kind]).split()) for kind in ("things", "places", "people"))
+NOUNS = frozenset().union(*_SYNONYMS)
+KNOWN = NOUNS | INTANGIBLE | FUNCTION_WORDS | GESTURES | DEEDS | THINKING | OPENERS | SPEAKING.keys()
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str  # Folded.
+    start: int
+    end: int
+
+    @property
+    def noun(self) -> str:
+        return singular(self.text)
+
+    @property
+    def is_content(self) -> bool:
+        return self.text[0].isalpha() and self.text not in FUNCTION_WORDS and not is_adverb(self.text)
+
+
+def words_of(text: str) -> list[Word]:
+    return [Word(fold(found[0]) or found[0], *found.span()) for found in _TOKEN.finditer(text)]
+
+
+def is_adverb(word: str) -> bool:
+    return len(word) > 5 and word.endswith("ly")
+
+
+@cache
+def synonyms(noun: str) -> frozenset[str]:
+    return frozenset().union(*(line for line in _SYNONYMS if noun in line))
+
+
+def stems(word: str) -> list[str]:
+    """What a verb's plain form might be."""
+    found = [word, _DATA["irregular"].get(word, word)]
+    for ending, plain in (
+        ("ies", "y"),
+        ("ied", "y"),
+        ("s", ""),
+        ("es", ""),
+        ("ed", ""),
+        ("ed", "e"),
+        ("ing", ""),
+        ("ing", "e"),
+    ):
+        if word.endswith(ending) and len(stem := word[: -len(ending)] + plain) > 1:
+            found += [stem, stem[:-1]] if stem[-1] == stem[-2] and ending in ("ed", "ing") else [stem]
+    return found
+
+
+def is_typo_of(typed: str, meant: str) -> bool:
+    """One slip. In a short word a wrong letter is more likely another word ("coat", "boat"), so it doesn't count."""
+    if len(meant) < 4 or len(typed) < 3 or typed in KNOWN or typed[0] != meant[0]:
+        return False
+    if len(meant) <= 5 and len(typed) == len(meant) and sorted(typed) != sorted(meant):
+        return False
+    return OSA.distance(typed, meant, score_cutoff=2) <= (2 if len(meant) >= 9 else 1)
+
+
+def third_person(verb: str) -> str:
+    if verb in ("am", "have"):
+        return {"am": "is", "have": "has"}[verb]
+    if regex.search(r"[^aeiou]y$", verb):
+        return verb[:-1] + "ies"
+    return verb + ("es" if verb.endswith(("s", "x", "z", "ch", "sh", "o")) else "s")

@@ -1,0 +1,1 @@
+"""The World: the single writer of each table."""

@@ -1,0 +1,55 @@
+"""Making a world from a pack, and opening one."""
+
+import secrets
+from contextlib import ExitStack
+
+from tablestage.config.errors import UserError
+from tablestage.runtime.content.packs import Pack
+from tablestage.runtime.content.verbs import built_in_verbs
+from tablestage.runtime.kernel import commands as c
+from tablestage.runtime.kernel.vocabulary import Tell
+from tablestage.runtime.play.table.table import Batch, Table
+from tablestage.runtime.rules.dice import seed_digest
+from tablestage.runtime.store.duck import DuckStore
+from tablestage.runtime.store.shelf import Shelf
+
+
+def found(shelf: Shelf, name: str, pack: Pack, dice_seed: str | None = None) -> None:
+    seed = dice_seed or secrets.token_hex(32)
+    with DuckStore.creating(shelf.path(name), seed) as store:
+        table = Table(store, name)
+        with table.batch(0) as batch:
+            _must(
+                batch, c.Found(by="seed", source="campaign.md", campaign=pack.campaign, seed_digest=seed_digest(seed))
+            )
+            for command in pack.commands:
+                _must(batch, command)  # type: ignore[arg-type]
+            for player in table.state.players:
+                _must(
+                    batch,
+                    c.Decree(by="seed", source="campaign.md", effects=(Tell(tell=pack.campaign.opening, to=player),)),
+                )
+            _must(batch, c.Activate(by="operator"))
+            for player in table.state.players:
+                batch.run(c.Act(actor=player, verb="look"))
+
+
+def open_table(shelf: Shelf, name: str) -> Table:
+    """The file is written to only after its journal has been checked."""
+    with ExitStack() as on_failure:
+        store = shelf.open(name)
+        on_failure.callback(store.close)
+        table = Table(store, name)
+        store.claim()
+        # A world holds its own copy of the built-in verbs, so that it replays the same under any later version.
+        with table.batch(0) as batch:
+            for affordance in built_in_verbs():
+                if table.state.verbs.get(affordance.verb) != affordance:
+                    _must(batch, c.Define(by="operator", affordance=affordance))
+        on_failure.pop_all()
+    return table
+
+
+def _must(batch: Batch, command: c.Command) -> None:
+    if refusal := batch.run(command):
+        raise UserError(f"The world can't be set up: {refusal}")

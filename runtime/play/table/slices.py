@@ -1,0 +1,56 @@
+"""Cuts from the state what each kind of model call may see."""
+
+from collections.abc import Sequence
+
+import regex
+
+from tablestage.runtime.kernel.acts import verbs_of
+from tablestage.runtime.kernel.perception import scene_of
+from tablestage.runtime.kernel.percepts import Percept, Scene
+from tablestage.runtime.kernel.things import Id, Subject
+from tablestage.runtime.play.narration import Moment
+from tablestage.runtime.play.personas.briefer import briefing_for
+from tablestage.runtime.play.projector import prose, time_of_day
+from tablestage.runtime.play.table.table import Table
+from tablestage.runtime.play.table.tickets import Dispatch, View
+
+_RULES_ONLY = {"cases": (), "requires": (), "effects": (), "bands": (), "check": None, "wording": None}
+
+
+def view_of(table: Table, who: Id) -> View:
+    verbs = tuple(affordance.model_copy(update=_RULES_ONLY) for affordance in verbs_of(table.state, who))
+    return View(scene_of(table.state, who), verbs)
+
+
+def dispatch_of(table: Table, who: Id, partner: Id, *, narrated: bool, idle: bool) -> Dispatch:
+    scene = scene_of(table.state, who)
+    briefing = briefing_for(table.state, table.recall, scene, partner)
+    others = [seen.id for seen in scene.group("people") if seen.id != partner]
+    listener = others[0] if idle and others else partner
+    recent = [each.percept for each in table.state.minds[who].recent[-3:]]
+    moment = moment_of(table, scene, recent) if narrated else None
+    return Dispatch(briefing, scene, listener, table.seed + int(who[1:]), moment)
+
+
+def moment_of(table: Table, scene: Scene, percepts: Sequence[Percept]) -> Moment:
+    campaign = table.state.campaign
+    events = [prose(percept, scene.actor.id) for percept in percepts if percept.kind in ("event", "ruling")]
+    return Moment(
+        place=scene.of.the,
+        description=scene.description[:400],
+        time=time_of_day(scene.clock),
+        happened=regex.sub(r"\d+ ?", "", " ".join(events[:2]))[:200] or "Nothing stirs.",
+        perceived=" ".join(name for seen in scene.things for name in (seen.name, *seen.aliases)),
+        people=tuple(seen.name for seen in (scene.actor, *scene.group("people"))),
+        tone=campaign.tone,
+        lines=campaign.lines,
+        veils=campaign.veils,
+        seed=table.seed,
+    )
+
+
+def likely_speakers(table: Table, player: Id) -> list[Id]:
+    """The Personas whom the player may address next, the likeliest first."""
+    state = table.state
+    here = [each.id for each in state.present(state.get(player, Subject).place) if each.controller == "persona"]
+    return list(dict.fromkeys((*(id for id in state.minds[player].focus if id in here), *here)))

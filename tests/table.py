@@ -1,0 +1,121 @@
+"""A whole table in one process, without Ray or sockets: text in, messages out."""
+
+import asyncio
+import json
+import uuid
+from contextlib import asynccontextmanager
+
+from tablestage.actors.pool import PersonaPool
+from tablestage.proto import messages as m
+from tablestage.runtime.play.agent import PlayAgent
+from tablestage.runtime.play.clock import TurnClock
+from tablestage.runtime.play.personas.persona import Persona
+from tablestage.runtime.play.prompting import Prompts
+from tablestage.runtime.play.table.worlds import Worlds
+from tablestage.runtime.play.turn import Crew
+from tablestage.runtime.rules.dice import DiceAuthority
+from tablestage.runtime.rules.simple import SimpleResolver
+
+WORLD = "test"
+
+
+class Played(list):
+    """The frames of one turn."""
+
+    def of(self, type):
+        return [frame.payload for frame in self if frame.type == type]
+
+    def texts(self, type):
+        return [payload["text"] for payload in self.of(type)]
+
+    @property
+    def status(self):
+        return self.of("turn.closed")[-1]["status"]
+
+    @property
+    def replies(self):
+        return [(each["speaker"], each["text"]) for each in self.of("narrative.speech") if not each["own"]]
+
+    @property
+    def text(self):
+        return "\n".join(frame.payload.get("text", "") for frame in self if frame.type != "turn.accepted")
+
+
+class LocalTable:
+    def __init__(self, settings, models):
+        self.settings, prompts = settings, Prompts(settings)
+        self.worlds = Worlds(settings)
+        pool = PersonaPool([Persona(models, prompts) for _ in range(settings.pool.size)])
+        dice = DiceAuthority(self.worlds.dice_seed)
+        self.crew = Crew(settings, self.worlds, dice, SimpleResolver(), pool, models, prompts)
+        self.agent = PlayAgent(self.crew)
+        self.clock = TurnClock(settings, self.worlds, self.agent)
+        self.player = None
+        self.heard = 0
+        self.token = None
+
+    @property
+    def journal(self):
+        return self.worlds._turns(WORLD).table.journal
+
+    @property
+    def state(self):
+        return self.journal.state
+
+    def thing(self, name):
+        return next(thing for thing in self.state.things.values() if thing.name == name)
+
+    def count(self, holder, resource):
+        return self.state.count(self.thing(holder).id, self.thing(resource).id)
+
+    async def calls(self):
+        return [json.loads(body) | {"turn": turn} for turn, body in await self.worlds.calls(WORLD)]
+
+    async def send(self, text, input_id=None, token=None):
+        input_id = input_id or uuid.uuid4().hex
+        await self.clock.submit(WORLD, self.player, input_id, m.PlayerInput(text=text, token=token))
+        return input_id
+
+    async def until(self, ends):
+        frames, waiting = Played(), ""
+        while True:
+            heard = await self.worlds.hear(WORLD, self.player, self.heard, waiting)
+            waiting = heard.waiting
+            for frame in map(m.Frame.model_validate_json, heard.frames):
+                frames.append(frame)
+                self.heard = frame.sequence
+                self.token = frame.payload.get("token", self.token)
+                if ends(frame):
+                    return frames
+
+    async def finished(self, input_id):
+        def ends(frame):
+            over = frame.type == "turn.narrated" or (frame.type == "turn.closed" and not frame.payload["narrating"])
+            return over and frame.payload["input_id"] == input_id
+
+        return await self.until(ends)
+
+    async def play(self, *lines):
+        """Returns the last line's turn."""
+        for line in lines:
+            token, self.token = self.token, None
+            played = await self.finished(await self.send(line, token=token))
+        return played
+
+    async def settled(self):
+        """Waits for the caches to be warmed, as a player who reads and types slowly would."""
+        while pending := [task for task in self.clock._tasks if not task.done()]:
+            await asyncio.wait(pending)
+
+
+@asynccontextmanager
+async def local_table(settings, models, pack, dice_seed="seed"):
+    table = LocalTable(settings, models)
+    try:
+        table.player = await table.worlds.open(WORLD, pack, dice_seed)
+        table.heard = (await table.worlds.welcome(WORLD, table.player)).sequence
+        await table.clock.resume(WORLD)
+        yield table
+    finally:
+        await table.clock.stop()
+        await table.worlds.shut()
