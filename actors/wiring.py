@@ -53,7 +53,10 @@ class Troupe:
                     await model_server.stop.remote()
 
     def _start(self, kind: type, name: str, share: Share, *arguments: Any) -> Any:
-        options = {"num_cpus": share.cpus, "num_gpus": share.gpus, "max_restarts": -1, "max_concurrency": 10_000}
-        actor: Any = ray.remote(**options)(kind)
-        self._handles.append(actor.options(name=name, enable_task_events=False).remote(self._settings, *arguments))
+        actor: Any = ray.remote(num_cpus=share.cpus, num_gpus=share.gpus, max_restarts=-1)(kind)
+        self._handles.append(
+            actor.options(name=name, max_concurrency=10_000, enable_task_events=False).remote(
+                self._settings, *arguments
+            )
+        )
         return self._handles[-1]

@@ -109,7 +109,7 @@ class StandIn:
 
     def _usage(self, body, written):
         prompt = "".join(f"<{message['role']}>\n{message['content']}\n<end of turn>\n" for message in body["messages"])
-        cached = max((len(os.path.commonprefix([prompt, earlier])) for earlier in self._prompts), default=0)
+        cached = max((len(os.path.commonprefix([prompt, earlier])) for earlier in self._prompts), default=0)  # noqa: RUF071
         self._prompts.append(f"{prompt}<assistant>\n{written}")
         details = {"cached_tokens": cached // 4}
         return {

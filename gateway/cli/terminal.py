@@ -1,6 +1,7 @@
 """`tablestage play`: an ordinary WebSocket client, at a keyboard or on a pipe."""
 
 import asyncio
+import concurrent.futures
 import sys
 import threading
 import time
@@ -53,11 +54,13 @@ async def _pipe_lines(client: Client) -> None:
     loop, lines = asyncio.get_running_loop(), asyncio.Queue[str | None](1)
 
     def read() -> None:  # On a daemon thread, so that Ctrl-C needn't wait for a line.
-        with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as piped:
-            with suppress(RuntimeError, asyncio.CancelledError):
-                for line in piped:
-                    asyncio.run_coroutine_threadsafe(lines.put(line.rstrip("\n")), loop).result()
-                asyncio.run_coroutine_threadsafe(lines.put(None), loop).result()
+        with (
+            open(sys.stdin.fileno(), encoding="utf-8-sig", errors="replace", closefd=False) as piped,
+            suppress(RuntimeError, concurrent.futures.CancelledError),
+        ):
+            for line in piped:
+                asyncio.run_coroutine_threadsafe(lines.put(line.rstrip("\n")), loop).result()
+            asyncio.run_coroutine_threadsafe(lines.put(None), loop).result()
 
     threading.Thread(target=read, daemon=True).start()
     await client.idle.wait()

@@ -51,7 +51,7 @@ class Builder(Seeding):
         encounters = _read(sources.encounters, s.EncounterSpec)
         people: list[Read[s.PlayerSpec]] = [(top.at("player"), campaign.player, ""), *_read(sources.npcs, s.NpcSpec)]
         goods = [*_nested(top, None, campaign.things)]
-        goods += (each for spot, holder, _ in (*places, *people) for each in _nested(spot, holder.id, holder.things))  # type: ignore[attr-defined]
+        goods += (each for spot, holder, _ in (*places, *people) for each in _nested(spot, holder.id, holder.things))
 
         self._places(places, encounters)
         start = self.id(top.at("start"), campaign.start, "place")

@@ -43,6 +43,7 @@ def _settle_stakes(frame: Frame, act: Act) -> None:
     if stakes.verdict == "certain" or stakes.verdict == "impossible":
         won = stakes.verdict == "certain"
     else:
+        frame.show([act.actor], Percept(kind="ruling", wording=f"That calls for a roll. Difficulty: {stakes.verdict}."))
         resolution = _resolution(frame, act, False, stakes.verdict)
         _change_sheets(frame, resolution)
         won = resolution.roll.success

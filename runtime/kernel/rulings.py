@@ -22,8 +22,6 @@ def stake(frame: Frame, actor: Id, stakes: Stakes) -> None:
     for effects, won in ((stakes.success, True), (stakes.failure, False)):
         carry_out(Frame(frame.state.draft(), {"actor": actor}), effects, rolled=stakes.rolled and won)
     frame.emit(Staked(actor=actor, stakes=stakes))
-    if stakes.rolled:
-        frame.show([actor], Percept(kind="ruling", wording=f"That calls for a roll: it is {stakes.verdict}."))
 
 
 def carry_out(frame: Frame, effects: Sequence[v.Effect], *, rolled: bool) -> None:

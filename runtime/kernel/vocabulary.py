@@ -1,6 +1,6 @@
 """The closed set of conditions and effects that verbs, triggers, endings and rulings are written in.
 
-Each is a mapping whose first field of its own says what it is, as in `{holds: brass-key}`. A reference is a role (`actor`,
+Each is a mapping whose first field says what it is, as in `{holds: brass-key}`. A reference is a role (`actor`,
 `here`, one of the verb's own) or an id. A pack writes its own keys instead, and passes a `Linker` as the validation
 context to turn them into ids.
 """

@@ -101,7 +101,7 @@ class _Playing:
                     return
                 self._view = view
             if reading.absent:
-                await self._absent(reading.absent, view)
+                await self._absent(reading.absent, self._view)
             if not reading.rest:
                 return
             stage += 1

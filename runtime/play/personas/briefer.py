@@ -22,7 +22,13 @@ BLOCK = 800
 IN_MIND = 230
 
 _OWN = {"speech": '"{}"', "gesture": "*{}*", "thought": "{}"}
-_FEELINGS = ((-4, "You hate"), (-1, "You are angry with"), (2, "You are warming to"), (99, "You trust"))
+_FEELINGS = (
+    (-4, "You hate"),
+    (-1, "You are angry with"),
+    (1, "You are wary of"),
+    (2, "You are warming to"),
+    (99, "You trust"),
+)
 
 
 def briefing_for(state: State, recall: Recall, scene: Scene, partner: Id | None = None) -> Briefing:
@@ -33,11 +39,12 @@ def briefing_for(state: State, recall: Recall, scene: Scene, partner: Id | None 
     window = [each.percept for each in mind.recent if each.offset >= start and each.percept.kind != "roll"]
     exchanges = [(f'Someone says to you, "{sample.heard}"', sample.reply) for sample in me.personality.samples]
     news: list[Percept] = []
-    for own, percepts in groupby(window, key=lambda percept: percept.kind in _OWN and percept.by(me.id)):
+    for own, run in groupby(window, key=lambda percept: percept.kind in _OWN and percept.by(me.id)):
+        percepts = list(run)
         if own:
             reply = " ".join(_OWN[percept.kind].format(percept.text) for percept in percepts).replace('" "', " ")
             exchanges.append(("\n".join(_lines(news, me.id)) or "A moment passes.", reply))
-        news = [] if own else list(percepts)
+        news = [] if own else percepts
     latest = [percept for percept in news if partner and percept.by(partner)][-2:]
     addressed = any(
         p.kind == "speech" and ("listener" not in p.roles or p.roles["listener"].id == me.id) for p in latest
@@ -89,7 +96,7 @@ def _scene(state: State, scene: Scene) -> Iterator[str]:
         if attitude.regard not in (0, 1) or attitude.grudge:
             feeling = next(words for most, words in _FEELINGS if attitude.regard <= most)
             reason = attitude.grudge if attitude.regard < 2 else attitude.favour
-            yield f"{feeling if attitude.regard not in (0, 1) else 'You are wary of'} {person.the}. {capitalised(reason)}"
+            yield f"{feeling} {person.the}. {capitalised(reason)}"
     owed = [state.commitments[id] for id in mind.commitments[-20:]]
     for duty in sorted(owed, key=lambda each: -each.pressure(state.clock))[:1]:
         if duty.pressure(state.clock):

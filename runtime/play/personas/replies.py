@@ -19,7 +19,8 @@ _OPENING = '"“「«'
 _CLOSING = '"”」»'
 _SENTENCE_END = regex.compile(r"(?<!\b(?:Mr|Mrs|Ms|Dr|St))(?<!\.)[.!?]+\s\Z|[。！？]\Z")
 _OUT_OF_CHARACTER = regex.compile(
-    r"\b(?:as an ai|language model|ai assistant|role-?play|in character|here(?:'s| is) (?:my|a|the) (?:reply|response))\b"
+    r"\b(?:as an ai|language model|ai assistant|role-?play|in character)\b"
+    r"|\bhere(?:'s| is) (?:my|a|the) (?:reply|response)\b"
     r"|^\(?you (?:know|insist):|^admit it now"
 )
 _SAYS = r"(?:says?|said|asks?|asked|repl(?:y|ies|ied)|answers?|whispers?|mutters?|adds?|responds?|shouts?)"

@@ -11,7 +11,8 @@ _COMMANDS: dict[str, Topic] = {
 }  # fmt: skip
 _QUESTIONS: dict[Topic, str] = {
     "help": r"help|commands|how do i play|how does this (?:game )?work",
-    "options": r"what (?:else )?(?:can|could|should|do) i do(?: here| now| next)?|what are my options|options|hint|what now",
+    "options": r"what (?:else )?(?:can|could|should|do) i do(?: here| now| next)?"
+    r"|what are my options|options|hint|what now",
     "inventory": r"i|inv|inventory|(?:i )?(?:check|show|open|look (?:at|in)) (?:my )?(?:inventory|pockets|belongings)"
     r"|what (?:am i (?:carrying|holding)|do i (?:have|carry)(?: on me| with me)?|have i got|is in my \w+|'s in my \w+)",
     "look": r"where am i|who(?: i|')s (?:here|around)|who else is here|exits|where can i go|what (?:can|do) i see"

@@ -153,4 +153,6 @@ def _price(binding: Binding, scene: Scene) -> None:
             counts |= {"goods": lots * offer.gives.count, "payment": lots * offer.wants.count}
         roles |= {"goods": offer.gives, "payment": offer.wants, "partner": offer.by}
     elif "goods" in roles and (owner := roles["goods"].within):
-        roles |= {"partner": seen for seen in scene.group("people") if seen.id == owner.id and "partner" not in roles}
+        for seen in scene.group("people"):
+            if seen.id == owner.id:
+                roles.setdefault("partner", seen)

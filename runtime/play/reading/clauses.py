@@ -22,7 +22,8 @@ _NOT_MEANT = regex.compile(
     r"|tempted to|feels? like|threatens? to|(?:gets? )?ready to|prepares? to|stops? myself|rather than|instead of)\b"
 )
 _NOT_YET = regex.compile(
-    r"\b(?:if|unless|later|tomorrow|tonight|someday|eventually|one day|next time|in case|yesterday|last (?:night|week|year))\b"
+    r"\b(?:if|unless|later|tomorrow|tonight|someday|eventually|one day|next time|in case"
+    r"|yesterday|last (?:night|week|year))\b"
 )
 _PARTICLES = frozenset(("up", "down", "over", "away", "aside", "out", "behind", "back"))
 

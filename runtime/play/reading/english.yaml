@@ -240,6 +240,15 @@ irregular: {took: take, went: go, gave: give, ran: run, left: leave, said: say, 
             sat: sit, stood: stand, hid: hide, stole: steal, slid: slide, swung: swing, fled: flee, spoke: speak,
             made: make, broke: break, thought: think, crept: creep, slept: sleep, shook: shake, laid: lay, has: have}
 
+# For checking narration: words for a person, words for an event, and nouns that in a line of atmosphere are no thing.
+somebodies: he she him his her i my someone figure stranger people men women crowd patron
+outcomes: >
+  die dead death kill blood bleed wound corpse unlock open close shut lock arrive enter leave appear discover find
+  reveal take give grab attack scream say succeed fail
+ambient: >
+  light water stone rock line change silver gold copper glass leaf skin fish ale beer note ring roll drink food crust
+  draft draught spirit catch pass piece band
+
 tones:
   threat: >-
     \b(?:(?:i|we)(?:'ll| will|'m going to| am going to|'m gonna) (?:\w+ )?(?:kill|hurt|gut|break|cut|burn|ruin|end|beat|hang)|or else|you(?:'ll| will) (?:die|regret|be sorry)|watch your back|you're (?:a )?dead)\b

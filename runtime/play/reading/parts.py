@@ -23,7 +23,8 @@ _SENTENCE = regex.compile(r"\S.*?(?:(?<!\b(?:Mr|Mrs|Ms|Dr|St))[.!?。！？]+(?=
 _JOINT = regex.compile(r"\s*(?:[,;]\s*(?:and then|and|then)?|\b(?:and then|and|then|before)\b)\s+", regex.IGNORECASE)
 _QUOTED_NAME = regex.compile(r"\b(?:the|about|named|called|marked|labell?ed|word)\s*$", regex.IGNORECASE)
 _STATES = regex.compile(
-    r"\b(?:you|your|yours|you're|you'll|you've|u|ur|please)\b|^(?:i'm|im|i am|i was|i have|i've|i had|we're|we are)\b(?! (?:go|gonna|head|leav|tak))"
+    r"\b(?:you|your|yours|you're|you'll|you've|u|ur|please)\b"
+    r"|^(?:i'm|im|i am|i was|i have|i've|i had|we're|we are)\b(?! (?:go|gonna|head|leav|tak))"
     r"|^(?:i|we) (?:don't |do not |really |just )?(?:need|know|heard|believe|suppose|guess|mean|love|hate|like|came|saw"
     r"|agree|understand|want(?! to)|think (?!about|of))"
 )

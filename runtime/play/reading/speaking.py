@@ -13,7 +13,8 @@ from tablestage.runtime.play.reading.mentions import Phrase, is_person, phrases_
 from tablestage.runtime.play.reading.results import Absent, Ask, Part
 
 _CROWD = regex.compile(
-    r"\b(?:everyone|everybody|anyone|anybody|you all|all of you|any of you|you both|both of you|you two|folks|y'all|friends)\b|, all\b|^\W*(?:hello|hi|evening|morning) all\b"
+    r"\b(?:everyone|everybody|anyone|anybody|you all|all of you|any of you|you both|both of you|you two|folks|y'all|friends)\b"
+    r"|, all\b|^\W*(?:hello|hi|evening|morning) all\b"
 )
 _HAILS = frozenset(
     ("hey", "hi", "hello", "oi", "yo", "ok", "so", "well", "oh", "sorry", "thanks", "evening", "morning")

@@ -15,13 +15,13 @@ _DATA: dict[str, Any] = yaml.safe_load(files(__package__).joinpath("english.yaml
 _TOKEN = regex.compile(r"\d{1,3}(?:,\d{3})+|[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’]\p{L}+)?|[,;:]")
 
 
-def _set(key: str) -> frozenset[str]:
+def word_set(key: str) -> frozenset[str]:
     return frozenset(_DATA[key].split())
 
 
-GESTURES, DEEDS, THINKING, OPENERS = _set("gestures"), _set("deeds"), _set("thinking"), _set("openers")
-LEAD_INS, DETERMINERS, PREPOSITIONS = _set("lead_ins"), _set("determiners"), _set("prepositions")
-JOINERS, INTANGIBLE, MEN, WOMEN = _set("joiners"), _set("intangible"), _set("men"), _set("women")
+GESTURES, DEEDS, THINKING, OPENERS = word_set("gestures"), word_set("deeds"), word_set("thinking"), word_set("openers")
+LEAD_INS, DETERMINERS, PREPOSITIONS = word_set("lead_ins"), word_set("determiners"), word_set("prepositions")
+JOINERS, INTANGIBLE, MEN, WOMEN = word_set("joiners"), word_set("intangible"), word_set("men"), word_set("women")
 SPEAKING = {word: manner for manner, words in _DATA["speaking"].items() for word in words.split()}
 NUMBERS = {word: number for number, word in enumerate(_DATA["numbers"].split(), 1)}
 DIRECTIONS: dict[str, str] = _DATA["directions"]

@@ -1,0 +1,65 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis
+
+from tablestage.config.logs import configure_logs
+from tablestage.config.settings import load_settings
+from tablestage.inference.lanes import Models
+from tablestage.runtime.content.packs import load_pack
+from tests.kernel import Bench
+from tests.standin import StandIn
+from tests.table import local_table
+
+hypothesis.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis.load_profile("seeded")
+
+MILL = Path(__file__).parent / "mill"
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch):
+    for name in [name for name in os.environ if name.startswith("TABLESTAGE_")]:
+        monkeypatch.delenv(name)
+    configure_logs("error", Path(os.devnull))
+
+
+@pytest.fixture(scope="session")
+def pack():
+    return load_pack(str(MILL))
+
+
+@pytest.fixture
+def bench(pack):
+    return Bench(pack)
+
+
+@pytest.fixture
+async def standin():
+    async with StandIn().serving() as server:
+        yield server
+
+
+@pytest.fixture
+def overrides(request):
+    """Settings for one test: `@pytest.mark.parametrize("overrides", [{...}], indirect=True)`."""
+    return getattr(request, "param", {})
+
+
+@pytest.fixture
+def settings(tmp_path, standin, overrides):
+    return load_settings(data_dir=tmp_path / "data", model_url=standin.url, **overrides)
+
+
+@pytest.fixture
+async def models(settings):
+    models = Models(settings)
+    yield models
+    await models.close()
+
+
+@pytest.fixture
+async def table(settings, models, pack):
+    async with local_table(settings, models, pack) as table:
+        yield table
