@@ -55,7 +55,7 @@ def judge(acts: Acts, accept: list[Acts]) -> tuple[bool, bool]:
 async def main() -> None:
     parser = harness.options(__doc__)
     parser.add_argument(
-        "files", nargs="*", type=Path, default=sorted((harness.ROOT / "benchmarks/cases").glob("*.json"))
+        "files", nargs="*", type=Path, default=sorted(harness.ROOT.glob("benchmarks/cases/held-out/*.json"))
     )
     args = parser.parse_args()
     sets: list[Any] = [json.loads(file.read_text(encoding="utf-8-sig")) for file in args.files]

@@ -1,5 +1,6 @@
 """Whole hosts, started as a user starts them."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -43,7 +44,8 @@ def is_alive(process):
 
 
 @contextmanager
-def serving(*arguments, **options):
+def serving(*arguments, log_level="info", **options):
+    options["env"] = os.environ | {"TABLESTAGE_LOG_LEVEL": log_level}
     command = [TABLESTAGE, "serve", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True, **options) as process:
         try:

@@ -39,6 +39,7 @@ class StandIn:
         self.key = None
         self.takes_schemas = True
         self.requests = []
+        self.usages = []
         self.hung_up = 0
         self.script = defaultdict(deque)
         self._prompts = deque(maxlen=64)
@@ -103,7 +104,8 @@ class StandIn:
             else:
                 await stage.wait()
         await send(choices=[{"delta": {"content": None}, "finish_reason": "stop"}], usage=None)
-        await send(choices=[], usage=self._usage(body, written))
+        self.usages.append(self._usage(body, written))
+        await send(choices=[], usage=self.usages[-1])
         await response.write(b"data: [DONE]\n\n")
         return response
 

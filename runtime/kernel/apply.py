@@ -3,12 +3,12 @@
 from typing import Any, assert_never
 
 from tablestage.runtime.kernel import events as e
-from tablestage.runtime.kernel.names import name_key
+from tablestage.runtime.kernel.names import head_of, name_key
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.state import Attitude, Mind, Remembered, State
 from tablestage.runtime.kernel.things import Id, Route, Subject, Thing
 
-RECENT_PERCEPTS = 64
+RECENT_PERCEPTS = 96
 LONGEST_REMEMBERED = 600
 FOCUS = 6
 MOST_REGARD = 5
@@ -115,6 +115,8 @@ def _declare(state: State, thing: Thing) -> None:
         return
     for name in (thing.name, *thing.aliases):
         state.names.setdefault(f"{thing.kind}:{name_key(name)}", thing.id)
+    if not thing.invented:
+        state.names.setdefault(f"{thing.kind} like:{head_of(thing.name)}", thing.id)
     if isinstance(thing, Subject):
         state.minds[thing.id] = Mind()
         state.knowledge[thing.id] = {}

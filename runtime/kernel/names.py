@@ -35,6 +35,11 @@ def name_key(name: str) -> str:
     return " ".join(sorted(regex.sub(r"(?<=\w{3})our$", "or", word) for word in name_words(name)))
 
 
+def head_of(name: str) -> str:
+    """The noun that says what it is: "cave" for "sea cave", and "flask" for "flask of oil"."""
+    return name_key("".join(name_words(name.partition(" of ")[0])[-1:]))
+
+
 def plural_of(thing: Named) -> str:
     if isinstance(thing, Resource) and thing.plural:
         return thing.plural

@@ -54,8 +54,7 @@ def _cost(frame: Frame, effect: v.Effect, may_bypass: bool) -> int:
         case v.Declare():
             kind = {"place": "place", "person": "subject", "thing": "resource"}[effect.declare]
             # A route to a written place could lead around its lock.
-            known = state.named(kind, effect.name)
-            allowed = known is None or state.things[known].invented
+            allowed = not state.is_written(kind, effect.name)
         case v.Move():
             route = state.route(id("here"), state.get(id(effect.to), Place).id)
             allowed = id(effect.move) == actor and route is not None and _yields(route, may_bypass)

@@ -112,6 +112,11 @@ class State:
     def named(self, kind: str, name: str) -> Id | None:
         return self.names.get(f"{kind}:{name_key(name)}")
 
+    def is_written(self, kind: str, name: str) -> bool:
+        """Whether the name could pass for something that a pack's author wrote, as "cave" could for "sea cave"."""
+        known = self.named(kind, name)
+        return not self.things[known].invented if known else f"{kind} like:{name_key(name)}" in self.names
+
     def count(self, holder: Id, resource: Id) -> int:
         return self.holdings.get(holder, {}).get(resource, 0)
 

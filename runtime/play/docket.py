@@ -66,7 +66,8 @@ def docket_for(state: State, act: Act, seed: int, *, exploring: bool = False) ->
     clause = clause_of(act.text, scene)
     target = next((seen for seen in scene.things if seen.id == act.roles.get("target")), None)
     notes: list[str] = []
-    choices = list(_exploring(state, clause, scene) if exploring else _choices(state, clause, scene, target, notes))
+    sought = next((p for p in clause.phrases(scene)[:1] if exploring or _seeks_a_place(clause, p)), None)
+    choices = list(_exploring(state, sought, scene) if sought else _choices(state, clause, scene, target, notes))
     if _OUT_OF_REACH.search(fold(act.text)) and not clause.opens_with(_SEARCHES - {"find", "read"}):
         choices = []
     allowed = [each for each in choices if _allowed(state, act, "hard", each)]
@@ -90,6 +91,10 @@ def docket_for(state: State, act: Act, seed: int, *, exploring: bool = False) ->
         campaign=state.campaign.model_copy(update={"notes": ""}),
         seed=seed,
     )
+
+
+def _seeks_a_place(clause: Clause, phrase: Phrase) -> bool:
+    return phrase.is_missing and phrase.head in w.PLACES and (phrase.after == "for" or clause.opens_with(["find"]))
 
 
 def _allowed(state: State, act: Act, verdict: str, choice: Choice) -> bool:
@@ -200,11 +205,12 @@ def _finds(wanted: Phrase) -> Iterator[Choice]:
         yield Choice(f"get {name}", (*made, _say("You come away with {new}."), v.Advance(advance=15)), True)
 
 
-def _exploring(state: State, clause: Clause, scene: Scene) -> Iterator[Choice]:
+def _exploring(state: State, phrase: Phrase, scene: Scene) -> Iterator[Choice]:
     """A place that nobody wrote, if it is the kind of place there could be, and no written one goes by its name."""
-    for phrase in clause.phrases(scene)[:1]:
-        name = " ".join(fold(phrase.text).split()[-3:])
-        plausible = phrase.head in w.PLACES or phrase.head in {word.noun for word in w.words_of(scene.description)}
-        if plausible and not any(state.named("place", word) for word in (name, phrase.head, *w.synonyms(phrase.head))):
-            arrive = (v.Move(move="actor", to="new"), _say("You find your way to {new}."), v.Describe(describe="here"))
-            yield Choice(f"reach the {name}", (v.Declare(declare="place", name=name), *arrive))
+    name = " ".join(fold(phrase.text).split()[-3:])
+    plausible = phrase.head in w.PLACES or phrase.head in {word.noun for word in w.words_of(scene.description)}
+    written = any(state.is_written("place", word) for word in (phrase.head, *w.synonyms(phrase.head)))
+    # One that was made up before stays where it is.
+    if plausible and not written and not state.named("place", name):
+        arrive = (v.Move(move="actor", to="new"), _say("You find your way to {new}."), v.Describe(describe="here"))
+        yield Choice(f"reach the {name}", (v.Declare(declare="place", name=name), *arrive))

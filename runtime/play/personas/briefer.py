@@ -17,8 +17,8 @@ from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.projector import introduced, listed, offer_prose, prose
 from tablestage.runtime.play.recall import Recall, terms
 
-# In characters. The window holds between one and two blocks, so its start, and the cached prefix, seldom move.
-BLOCK = 800
+# In characters. The window grows from LEAST by a BLOCK, then drops it, so the cached prefix seldom changes.
+LEAST, BLOCK = 700, 2100
 IN_MIND = 230
 
 _OWN = {"speech": '"{}"', "gesture": "*{}*", "thought": "{}"}
@@ -35,7 +35,7 @@ def briefing_for(state: State, recall: Recall, scene: Scene, partner: Id | None 
     """`partner` is whose turn it is. Without one, this is only the prefix that the next briefing will share."""
     me = state.get(scene.actor.id, Subject)
     mind, campaign = state.minds[me.id], state.campaign
-    start = (mind.perceived // BLOCK - 1) * BLOCK
+    start = (mind.perceived - LEAST) // BLOCK * BLOCK
     window = [each.percept for each in mind.recent if each.offset >= start and each.percept.kind != "roll"]
     exchanges = [(f'Someone says to you, "{sample.heard}"', sample.reply) for sample in me.personality.samples]
     news: list[Percept] = []
@@ -120,14 +120,18 @@ def _in_mind(
     facts = [fact for fact in recall.relevant(me.id, topic) if fact.text not in seen and fact.speaker != me.id]
     if not facts and not hints and ("?" in topic or not news or any(p.manner == "asked" for p in fresh)):
         facts = _untold(state, me.id, window)
+    # A secret that is touched on comes before whatever else is, be it to keep it or to give it up.
+    facts = sorted(facts[:2], key=lambda fact: fact.secret is None)
     room = IN_MIND
-    for fact in facts[:2]:
+    for fact in facts:
         thought = _thought(state, me.id, partner, fact)
         if room == IN_MIND or len(thought) <= room:
             room -= len(thought)
             yield thought
         if fact.secret:
             break
+    if not hints and not facts and fresh and fresh[-1].kind == "event" and fresh[-1].by(partner):
+        yield f"Say a few words to {definite(state.things[partner])} about what they just did."
     if not any(percept.by(partner) for percept in news):
         others = [seen for seen in scene.group("people") if seen.id != partner] or scene.group("people")
         yield from (f"Say something to {seen.the}." for seen in others[:1])
@@ -173,5 +177,5 @@ def _thought(state: State, me: Id, partner: Id, fact: Fact) -> str:
         return f"You know: {fact.text}"
     regard = state.minds[me].attitudes.get(partner, Attitude()).regard
     if state.flags.get(fact.secret.until or "") or (fact.secret.trust is not None and regard >= fact.secret.trust):
-        return f"Admit it now: {fact.text}"
-    return f"You insist: {fact.secret.cover}" if fact.secret.cover else "You won't talk about this. Change the subject."
+        return f"You stop pretending, and confess the truth: {fact.text}"
+    return f"You know: {fact.secret.cover}" if fact.secret.cover else "You won't talk about this. Change the subject."

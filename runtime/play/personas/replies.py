@@ -17,11 +17,15 @@ MOST_GESTURES = 2
 
 _OPENING = '"“「«'
 _CLOSING = '"”」»'
-_SENTENCE_END = regex.compile(r"(?<!\b(?:Mr|Mrs|Ms|Dr|St))(?<!\.)[.!?]+\s\Z|[。！？]\Z")
+_SENTENCE_END = regex.compile(r"(?<!\b(?:Mr|Mrs|Ms|Dr|St))(?<!\.)(?:\.|[!?]+)\s\Z|[。！？]\Z")
 _OUT_OF_CHARACTER = regex.compile(
     r"\b(?:as an ai|language model|ai assistant|role-?play|in character)\b"
     r"|\bhere(?:'s| is) (?:my|a|the) (?:reply|response)\b"
-    r"|^\(?you (?:know|insist):|^admit it now"
+    r"|^\(?you (?:know:|stop pretending)"
+)
+# A stage direction that starts with one of these ("*eyes narrow*") can't follow a name.
+_NO_VERB = frozenset(
+    ("you", "eyes", "voice", "face", "gaze", "brow", "lips", "tone", "his", "her", "their", "the", "a", "in")
 )
 _SAYS = r"(?:says?|said|asks?|asked|repl(?:y|ies|ied)|answers?|whispers?|mutters?|adds?|responds?|shouts?)"
 
@@ -99,7 +103,12 @@ class ReplyReader:
         while words and fold(words[0]) in (*self._own, "she", "he"):
             words.pop(0)
         text = " ".join(words)
-        if not text or fold(words[0]) == "you" or self._gestures >= MOST_GESTURES or fold(text) in self._stale:
+        if (
+            not text
+            or fold(words[0]).strip(",") in _NO_VERB
+            or self._gestures >= MOST_GESTURES
+            or fold(text) in self._stale
+        ):
             return []
         self._gestures += 1
         self._stale.append(fold(text))

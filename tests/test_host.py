@@ -1,0 +1,157 @@
+"""Whole hosts on real Ray, through the command line."""
+
+import asyncio
+import json
+import os
+import signal
+import subprocess
+import time
+from contextlib import asynccontextmanager
+
+import pytest
+
+from tablestage.gateway.client import Client
+from tests.conftest import MILL
+from tests.hosts import TABLESTAGE, is_alive, serving
+from tests.table import Played
+
+pytestmark = pytest.mark.host
+
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.fixture(autouse=True)
+def small_pool(isolated, monkeypatch):
+    monkeypatch.setenv("TABLESTAGE_POOL__SIZE", "2")
+
+
+def run(*arguments, input=""):
+    return subprocess.run([TABLESTAGE, *map(str, arguments)], input=input, capture_output=True, text=True, timeout=280)
+
+
+def survivors(processes, seconds):
+    deadline = time.monotonic() + seconds
+    while (alive := list(filter(is_alive, processes))) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    return alive
+
+
+@asynccontextmanager
+async def seated(link):
+    client, frames = Client(link), Played()
+
+    async def collect():
+        async for frame in client.frames():
+            frames.append(frame)
+
+    async def play(line):
+        frames.clear()
+        await client.send(line)
+        await client.idle.wait()
+        return frames
+
+    collecting = asyncio.create_task(collect())
+    await client.idle.wait()
+    yield play, frames
+    collecting.cancel()
+
+
+async def test_a_host_outlives_each_actor_and_a_kill_costs_only_the_restart(tmp_path, standin):
+    arguments = (MILL, "--data-dir", tmp_path, "--model-url", standin.url, "--port", 0)
+    with (tmp_path / "log").open("w") as log, serving(*arguments, stderr=log) as host:
+        async with seated(host.link) as (play, frames):
+            for kind in ("World", "PlayAgent", "TurnClock", "DiceAuthority", "Persona", "Gateway"):
+                for actor in (actors := host.actors(f"{kind}Actor")):
+                    actor.kill()
+                assert actors
+                played = await play('"Good day, everyone." I fish')
+                assert (played.status, len(dict(played.replies))) == ("completed", 3), kind
+
+            second = await asyncio.to_thread(run, "play", *arguments[:-2])
+            assert (second.returncode, second.stderr.count("\n")) == (1, 1)
+            assert "open in another host" in second.stderr
+            assert "6 rolls verified" in run("world", "verify", "mill", "--data-dir", tmp_path).stdout
+
+            standin.will("persona", ['"Thank you kindly. And ', asyncio.Event()])
+            playing = asyncio.create_task(play("give Ada a coin"))
+            await asyncio.sleep(0)
+            while not frames.replies:
+                await asyncio.sleep(0.05)
+            ours = host.actors("")
+            host.process.kill()
+            playing.cancel()
+            assert survivors(ours, 30) == []
+    closed = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines() if "turn closed" in line]
+    assert (closed[0]["world"], closed[0]["turn"]) == ("mill", 1)
+
+    resumed = await asyncio.to_thread(run, "play", *arguments[:-2], "--json", input="/inventory\n")
+    frames = [json.loads(line) for line in resumed.stdout.splitlines()]
+    assert "Thank you kindly." in frames[0]["payload"]["recap"]
+    assert any("You carry 4 coins" in frame["payload"].get("text", "") for frame in frames)
+    assert run("world", "verify", "mill", "--data-dir", tmp_path).returncode == 0
+
+
+@pytest.mark.real_model
+@pytest.mark.timeout(900)
+async def test_a_real_model_plays_outlives_its_server_and_ctrl_c_leaves_nothing(tmp_path):
+    with serving("--data-dir", tmp_path, "--model", SMALL_MODEL, "--port", 0) as host:
+        async with seated(host.link) as (play, _):
+            turns = [
+                list(await play(line))
+                for line in ("Maud, is there any stew?", "I dawdle by the fire", "search the bar")
+            ]
+            assert [Played(turn).status for turn in turns[::2]] == ["completed", "completed"]
+            assert Played(turns[1]).status != "failed"
+
+            next(each for each in host.family() if "tablestage.inference.embedded.serve" in each.cmdline()).kill()
+            while (played := await play("Jory, how is the fishing?")).status == "failed":
+                await asyncio.sleep(0.5)
+            assert Played(turns[0]).replies + played.replies
+        family = host.family()
+        os.killpg(host.process.pid, signal.SIGINT)
+        assert host.process.wait(60) == 0
+        assert survivors(family, 10) == []
+
+
+@pytest.mark.real_model
+@pytest.mark.timeout(900)
+def test_every_kind_of_actor_is_among_ray_s_live_actors(tmp_path):
+    script = f"""
+from tablestage.config.settings import load_settings
+from tablestage.gateway.hosting import hosting
+with hosting(load_settings(data_dir={str(tmp_path)!r}, model={SMALL_MODEL!r}, port=0), None, None):
+    import ray
+    for name in ray.util.list_named_actors():
+        ray.get(ray.get_actor(name).ready.remote())
+        print(name)
+"""
+    listed = subprocess.run(
+        [TABLESTAGE.removesuffix("tablestage") + "python", "-c", script], capture_output=True, text=True
+    )
+    kinds = {"world", "play-agent", "turn-clock", "dice-authority", "persona-0", "persona-1", "model-server", "gateway"}
+    assert set(listed.stdout.split()) == kinds, listed.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["play", "no-such-pack"], "There is no pack 'no-such-pack'"),
+        (["play", "--model-url", "nonsense"], "model_url"),
+        (["play", "--model", "no such model"], "is not a file, a folder, or a hub name"),
+        (["play", "--config", "missing.toml"], "Can't read the settings file"),
+        (["play", "--join", "http://"], "not a join link"),
+        (["world", "verify", "nowhere"], "There is no world 'nowhere'"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_no_traceback(tmp_path, arguments, complaint):
+    result = run(*arguments, "--data-dir", tmp_path)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert complaint in result.stderr
+
+
+async def test_doctor_says_whether_the_model_answers(tmp_path, standin):
+    healthy = await asyncio.to_thread(run, "doctor", "--data-dir", tmp_path, "--model-url", standin.url)
+    assert (healthy.returncode, "stand-in starts a reply" in healthy.stdout) == (0, True)
+    standin.key = "secret"
+    locked = await asyncio.to_thread(run, "doctor", "--data-dir", tmp_path, "--model-url", standin.url)
+    assert (locked.returncode, "Check the key" in locked.stdout) == (1, True)

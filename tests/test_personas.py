@@ -1,0 +1,137 @@
+import asyncio
+
+import pytest
+
+from tablestage.actors.pool import PersonaPool
+from tablestage.runtime.play.personas.briefing import Briefing
+from tablestage.runtime.play.personas.persona import Cue
+from tablestage.runtime.play.personas.replies import ReplyReader
+from tests.standin import text_of
+
+
+def briefing(name="Ada", stale=()):
+    return Briefing(name, "", (), (), "", (), "", others=("Kit",), stale=stale)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cut_off", "shown"),
+    [
+        ('Sure! Here is my reply: "Go away."', False, ["Go away."]),
+        ("Ada: “Go away,” she says. “Now.”", False, ["Go away", "Now."]),
+        ('"It was Monday. And then the wh', True, ["It was Monday."]),
+        ('"It was Monday.', False, ["It was Monday."]),
+        ('"Well... perhaps. Ask Mr. Finch."', False, ["Well... perhaps.", "Ask Mr. Finch."]),
+        ('"Go. *spits* Now."', False, ["Go.", "*spits", "Now."]),
+        ('*Ada nods* *eyes narrow* "Yes." *pauses, glancing at', True, ["*nods", "Yes."]),
+        ('"No."\nKit: "Please?"\n"All right."', False, ["No."]),
+        ('"As an AI language model, I cannot."', False, []),
+        ('"The wheel broke on Monday! Pity."', False, ["Pity."]),
+        ('"「はい。そうです。」"'[1:-1], False, ["はい。", "そうです。"]),
+    ],
+)
+@pytest.mark.parametrize("chunk", [1, 1000])
+def test_only_whole_fresh_sentences_of_its_own_reach_the_table(reply, cut_off, shown, chunk):
+    reader = ReplyReader(briefing(stale=("The wheel broke on Monday.",)))
+    pieces = [piece for at in range(0, len(reply), chunk) for piece in reader.feed(reply[at : at + chunk])]
+    pieces += reader.finish(cut_off)
+    assert [("*" if p.kind == "gesture" else "") + p.text for p in pieces if p.kind != "thought"] == shown
+
+
+def last_prompt(standin):
+    return text_of(standin.asked("persona")[-1])
+
+
+@pytest.mark.parametrize(
+    ("reply", "event"),
+    [
+        ("*hands Kit a pie*", "Ada gives a pie to you."),
+        ("*slides the locket across to Kit*", "Ada gives the locket to you."),
+        ("*picks up the lantern*", "Ada takes the lantern."),
+        ("*flees to the loft*", "Ada leaves for the loft."),
+        ("*follows Kit*", "Ada falls in beside you."),
+        ("*attacks Kit*", "Ada attacks you, and"),
+        ("*gives Kit a hard look*", "Ada gives Kit a hard look."),
+        ("*throws a glance at Kit*", "Ada throws a glance at Kit."),
+        ("*takes a deep breath*", "Ada takes a deep breath."),
+    ],
+)
+async def test_a_persona_acts_through_affordances_with_no_second_call(table, standin, reply, event):
+    standin.will("persona", f'"Well, then." {reply}')
+    assert (await table.play("Ada, well?")).texts("narrative.event")[0].startswith(event)
+    assert len(standin.requests) == 1
+
+
+async def test_a_persona_bargains(table, standin):
+    standin.will("persona", '"Not for that."', '"Deal."')
+    await table.play("trade a coin for the whip")
+    assert table.count("Kit", "whip") == 0
+    await table.play("trade three coins for the whip")
+    assert (table.count("Kit", "whip"), table.count("Kit", "coin")) == (1, 2)
+
+
+async def test_a_promise_becomes_a_commitment_that_presses_when_overdue(table, standin):
+    standin.will("persona", '"I promise to mend the wheel."')
+    await table.play("Bo, will you help?", "wait a day", "wait an hour")
+    assert 'It is overdue: You promised Kit: "I promise to mend the wheel."' in last_prompt(standin)
+
+
+async def test_an_insult_and_a_fact_outlast_the_window(table, standin):
+    await table.play("Bo, you are a fool.", "Bo, my aunt lives in Harrowgate.")
+    await table.play(*(f"Bo, is it {n} miles to town?" for n in range(25)))
+    assert "Harrowgate" not in last_prompt(standin)
+    await table.play("Bo, where does my aunt live?")
+    assert "Harrowgate" in last_prompt(standin)
+    assert 'You are angry with Kit. Kit insulted you: "Bo, you are a fool."' in last_prompt(standin)
+
+
+async def test_a_persona_remembers_its_own_thoughts(table, standin):
+    standin.will("persona", 'This one is trouble, I can tell. "Morning."')
+    await table.play("Bo, hello", "Bo, how are you?")
+    assert "This one is trouble" in last_prompt(standin)
+
+
+async def test_a_secret_stays_out_of_the_prompt_until_it_is_earned(table, standin):
+    await table.play("Ada, where is the flour?")
+    assert "Rats ate it." in last_prompt(standin)
+    assert "SECRET" not in last_prompt(standin)
+    await table.play("give Ada a coin", "give Ada a coin", "Ada, where is the flour?")
+    assert "SECRET-ADA" in last_prompt(standin)
+
+
+async def test_one_who_is_asked_and_says_nothing_aloud_is_asked_once_more(table, standin):
+    standin.will("persona", "<think>hm</think>It is none of their business.", "Still none of it.")
+    played = await table.play("Bo, where were you?")
+    assert played.texts("system.notice") == ["Bo gives no answer."]
+    assert len(standin.requests) == 2
+
+
+@pytest.mark.parametrize("overrides", [{"play": {"personas_read": "narrated", "style": "Be terse."}}], indirect=True)
+async def test_personas_can_read_the_narrated_stage_and_a_style_note(table, standin):
+    await table.play("Bo, hello")
+    assert "The air is cold" in last_prompt(standin)
+    assert "Be terse." in last_prompt(standin)
+
+
+class Named:
+    def __init__(self, name):
+        self.name, self.gate = name, asyncio.Event()
+        self.gate.set()
+
+    async def warm(self, cue):
+        await self.gate.wait()
+        return self.name
+
+
+async def test_a_subject_keeps_its_actor_until_the_pool_needs_it():
+    pool = PersonaPool([Named(1), Named(2)])
+    assert [await pool.warm(Cue("w", 1, briefing(name))) for name in "ABACAB"] == [1, 2, 1, 2, 1, 2]
+
+
+async def test_at_the_pool_s_cap_replies_queue():
+    pool = PersonaPool([only := Named(1)])
+    only.gate.clear()
+    replies = [asyncio.create_task(pool.warm(Cue("w", 1, briefing(name)))) for name in "AB"]
+    await asyncio.sleep(0)
+    assert list(pool._bound) == [("w", "A")]
+    only.gate.set()
+    assert await asyncio.gather(*replies) == [1, 1]
