@@ -16,8 +16,7 @@ from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.reading.asides import aside_in
-from tablestage.runtime.play.reading.grounding import with_focus
-from tablestage.runtime.play.reading.interpreter import Interpreter
+from tablestage.runtime.play.reading.interpreter import Interpreter, with_focus
 from tests.scenes import scene_from
 
 HARMING = {"attack", "give", "trade", "drop", "use"}

@@ -8,6 +8,12 @@ from tablestage.config.settings import LaneName
 JsonSchema = dict[str, Any]
 
 
+def choices(**fields: list[str] | None) -> JsonSchema:
+    """A flat object of strings, each from its list or, given None, free. Every server's dialect takes this shape."""
+    properties = {name: {"type": "string"} | ({"enum": each} if each else {}) for name, each in fields.items()}
+    return {"type": "object", "properties": properties, "required": list(fields), "additionalProperties": False}
+
+
 @dataclass(frozen=True)
 class Chat:
     role: Literal["system", "user", "assistant"]

@@ -20,7 +20,7 @@ cliff shoal pebble drift squall harbor anchor ballast rudder mast keel""".split(
 
 def lane_of(body):
     system = body["messages"][0]["content"]
-    for lane, sign in (("interpret", "You read one line"), ("narrate", "You add one"), ("persona", "You play one")):
+    for lane, sign in (("interpret", "You read one"), ("narrate", "You add one"), ("persona", "You play one")):
         if sign in system:
             return lane
     return "rule"
@@ -123,7 +123,12 @@ class StandIn:
     def _usual(self, body):
         lane = lane_of(body)
         if lane == "interpret":
-            return {"verb": "say", "object": "none"}
+            fields = body.get("response_format", {}).get("json_schema", {}).get("schema", {}).get("properties", {})
+            liked = ("say", "none", "gesture")
+            return {
+                name: next((each for each in liked if each in field["enum"]), field["enum"][0])
+                for name, field in fields.items()
+            }
         if lane == "rule" and "response_format" in body:
             properties = body["response_format"]["json_schema"]["schema"]["properties"]
             reply = {

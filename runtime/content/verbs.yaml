@@ -24,7 +24,8 @@
   words: [look, l, x, examine, inspect, study, read, look at, look around, look about, look over, look in, look inside,
           look into, peer at, observe, scrutinise, scrutinize, survey, check out, take a look, have a look, glance at,
           glance around, take a closer look, take a good look, take in, size up, look closely, squint at, peer into]
-  cues: [see, peer, glance, watch, eye, check, view, scan, stare, gaze, peek, peruse, search, describe]
+  cues: [see, peer, glance, watch, eye, check, view, scan, stare, gaze, peek, peruse, search, describe, leaf, pore, skim, browse,
+         appraise, regard, admire]
   while_down: true
   provokes: nobody
   roles:
@@ -39,7 +40,8 @@
   hint: walk, climb or run to another place
   words: [go, walk, head, enter, leave, exit, run, travel, return, go back, flee, descend, ascend, visit, hurry, stroll,
           make my way, make for, set off, set out, proceed, wander, march, dash, sprint, retreat, venture]
-  cues: [climb, step, move, slip, sneak, creep, duck, follow, take, cross, rush, bolt, back, "off", crawl, race, trudge]
+  cues: [climb, step, move, slip, sneak, creep, duck, follow, take, cross, rush, bolt, back, "off", crawl, race, trudge,
+         retire, withdraw, storm, scramble, clamber]
   provokes: nobody
   roles:
     destination: {among: [exits], after: [to, into, toward, towards, for, onto], ask: "Where do you go?"}
@@ -62,7 +64,8 @@
   hint: pick something up
   words: [take, get, grab, pick up, pocket, collect, snatch, scoop up, gather, retrieve, seize, fetch, nab, swipe, loot,
           help myself to, pluck]
-  cues: [lift, pick, claim, pull, stuff, stow, tuck, slip, reach, scoop, heft, yank, steal, keep, bring]
+  cues: [lift, pick, claim, pull, stuff, stow, tuck, slip, reach, scoop, heft, yank, steal, keep, bring,
+         palm, sling, shoulder, fish, hoist, snag, nick, pinch, swipe, haul, help, add, acquire, remove, draw]
   provokes: nobody
   roles:
     item: {among: [lying], ask: "What do you take?"}
@@ -77,7 +80,7 @@
   hint: put down something carried
   words: [drop, put down, set down, lay down, discard, ditch, throw away, toss away, toss aside, cast aside, let go of,
           get rid of, abandon, dump, set aside, put aside, leave behind]
-  cues: [put, set, lay, leave, place, fall, toss, throw, release, stash, chuck, fling, let, rest]
+  cues: [put, set, lay, leave, place, fall, toss, throw, release, stash, chuck, fling, let, rest, cast, lower, park, dump]
   grave: true
   provokes: nobody
   roles:
@@ -95,9 +98,9 @@
 
 - verb: give
   hint: hand something to someone
-  words: [give, hand, pass, hand over, gift, lend, donate, pay, tip]
+  words: [give, hand, pass, hand over, fork over, turn in, gift, lend, donate, pay]
   cues: [offer, slide, slip, toss, press, present, push, flip, return, deliver, throw, place, put, hold, extend, share,
-         surrender, entrust, flick, let, drop, loan]
+         surrender, entrust, flick, let, drop, loan, fork, turn, lob, grant, award, tip]
   grave: true
   roles:
     item: {among: [carried], ask: "What do you give?"}
@@ -135,7 +138,8 @@
 - verb: use
   hint: use, drink, eat or light something
   words: [use, drink, eat, light, quaff, swallow, consume, apply, gulp, sip, swig, chug, ignite, activate, devour]
-  cues: [down, uncork, ring, pull, turn, blow, play, bite, taste, wear, rub, pour, drain, knock, munch, kindle, wind,
+  cues: [down, uncork, unwrap, wolf, scoff, gobble, guzzle, slurp, patch, equip, wield, spray, inject, sniff, smoke,
+         switch, flick, fire, take, ring, pull, turn, blow, play, bite, taste, wear, rub, pour, drain, knock, munch, kindle, wind,
          sound, put, try, insert, fit, unroll, strike, chew, nibble, wrap, bandage, tie, crank, press, push, smear]
   grave: true
   provokes: nobody
@@ -151,7 +155,7 @@
 - verb: open
   hint: open or unlock a door or container
   words: [open, unlock, unlatch, unbolt, unbar, unfasten, open up]
-  cues: [try, lift, pull, push, raise, swing, turn, flip, tug, crack, slide, throw]
+  cues: [try, lift, pull, push, raise, swing, turn, flip, tug, slide, throw, pop, heave, yank, unbuckle, unzip, undo, untie, cycle, unseal]
   provokes: nobody
   roles:
     target: {among: [closable], ask: "What do you open?"}
@@ -166,7 +170,7 @@
 
 - verb: close
   hint: shut a door or container
-  words: [close, shut, slam]
+  words: [close, shut, slam, seal, latch, lock, bolt, batten, fasten]
   provokes: nobody
   roles:
     target: {among: [closable], ask: "What do you close?"}
@@ -178,10 +182,11 @@
 - verb: attack
   hint: strike someone, now
   words: [attack, hit, stab, punch, kick, kill, slash, fight, strike, murder, slap, smack, strangle, choke, shoot, bash,
-          club, lunge at, swing at, headbutt, tackle, assault, slay, beat up, clobber, whack, throttle, knock out]
+          club, lunge at, swing at, headbutt, tackle, assault, slay, beat up, clobber, whack, throttle, knock out,
+          open fire, slug, zap, blast, gun down, cut down, take a swing, lash out, pummel, wallop, bludgeon, maul]
   cues: [lunge, swing, cut, charge, thrust, plunge, bury, drive, slice, smash, jab, elbow, knee, shove, hurl, throw,
          beat, fire, hack, slit, knife, deck, sock, bite, pummel, skewer, ram, slam, crack, sink, stick, gut, wallop,
-         impale, bludgeon, thump, hurt, finish, fist, loose, brain, belt, batter]
+         impale, bludgeon, thump, hurt, finish, bring, whip, loose, brain, belt, batter]
   grave: true
   provokes: everyone
   roles:
@@ -210,14 +215,15 @@
 
 - verb: wait
   hint: let time pass
-  words: [wait, z, rest, sleep, nap, pass the time, kill time, bide my time, do nothing, stay put, linger, doze]
+  words: [wait, z, rest, sleep, nap, pass the time, kill time, bide my time, do nothing, stay put, linger, doze,
+          stand by, sit tight, hang around, kill some time, pass some time, while away, hold on, hang back]
   while_down: true
   provokes: nobody
   wording: {actor: "Time passes."}
   effects: [{advance: chosen}]
 
 - verb: attempt
-  hint: any other deed that might fail, such as to search, hide, force, climb or steal
+  hint: a difficult feat that might fail
   provokes: target
   roles:
     target: {among: [people, bodies, lying, carried, held, closable, exits], optional: true}

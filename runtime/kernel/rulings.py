@@ -10,7 +10,6 @@ from tablestage.runtime.kernel.effects import bring_about
 from tablestage.runtime.kernel.events import Ruled, Staked
 from tablestage.runtime.kernel.frame import Frame, Unbound
 from tablestage.runtime.kernel.perception import scene_of
-from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.things import Id, Latched, Place, Resource, Subject
 
 _BEYOND = "That is more than a ruling can do."

@@ -12,7 +12,7 @@ from tablestage.runtime.play.narration import narrate
 from tablestage.runtime.play.personas.persona import Cue
 from tablestage.runtime.play.personas.reactions import react
 from tablestage.runtime.play.projector import listed
-from tablestage.runtime.play.reading.guessing import guess_request
+from tablestage.runtime.play.reading.guessing import Guesser
 from tablestage.runtime.play.reading.results import Absent, Reading
 from tablestage.runtime.play.ruling import IMPOSSIBLE, rule
 from tablestage.runtime.play.table.tickets import Opening, Superseded, Ticket, View
@@ -52,7 +52,7 @@ class PlayAgent:
                     await crew.personas.warm(Cue(ticket.world, ticket.turn, briefing))
             warms_reading = crew.models.on_cpu("interpret") if wanted is None else wanted
             if warms_reading and (view := await crew.worlds.view(ticket.world, ticket.subject)):
-                await crew.models.warm(guess_request(crew.prompts, "", view.scene, view.verbs), [])
+                await Guesser(crew.models, crew.prompts, view.scene, view.verbs, []).warm()
 
 
 class _Playing:

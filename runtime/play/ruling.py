@@ -1,9 +1,7 @@
 """The `rule` lane. The call that sees notes returns only choices; free text comes from a call without them."""
 
-from typing import Any
-
 from tablestage.inference.lanes import Models
-from tablestage.inference.requests import Call, JsonSchema, Request
+from tablestage.inference.requests import Call, Request, choices
 from tablestage.runtime.kernel import vocabulary as v
 from tablestage.runtime.kernel.affordances import Stakes
 from tablestage.runtime.play.docket import Docket
@@ -36,7 +34,7 @@ def choice_request(prompts: Prompts, docket: Docket) -> Request:
     messages = prompts.render(
         "rule", task="choose", place=docket.place, notes=docket.notes, deed=docket.deed, choices=successes
     )
-    schema = _object(difficulty={"enum": _VERDICTS}, success={"enum": successes}, failure={"enum": failures})
+    schema = choices(difficulty=_VERDICTS, success=successes, failure=failures)
     return Request("rule", messages, docket.seed, schema)
 
 
@@ -51,10 +49,5 @@ async def _described(models: Models, prompts: Prompts, docket: Docket, effect: v
     messages = prompts.render(
         "rule", task="describe", kind=effect.declare, name=effect.name, place=docket.place, **limits
     )
-    reply = await models.json(Request("rule", messages, docket.seed, _object(description={})), calls)
+    reply = await models.json(Request("rule", messages, docket.seed, choices(description=None)), calls)
     return effect.model_copy(update={"description": " ".join(reply["description"].split())[:400]})
-
-
-def _object(**strings: dict[str, Any]) -> JsonSchema:
-    properties = {name: {"type": "string", **more} for name, more in strings.items()}
-    return {"type": "object", "properties": properties, "required": list(strings), "additionalProperties": False}

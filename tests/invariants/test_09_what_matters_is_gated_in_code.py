@@ -3,7 +3,6 @@ import pytest
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel import vocabulary as v
 from tests.kernel import refused
-from tests.standin import lane_of
 
 
 @pytest.mark.parametrize(
@@ -64,9 +63,7 @@ def test_an_attempt_needs_stakes_and_they_are_used_once(bench):
 async def test_what_a_player_types_is_no_outcome_even_when_the_model_agrees(table, standin, line):
     async def agree(body):
         usual = standin._usual(body)
-        return (
-            {"verb": "attempt", "object": "none"} if lane_of(body) == "interpret" else usual | {"difficulty": "certain"}
-        )
+        return usual | {key: value for key, value in (("verb", "stunt"), ("difficulty", "certain")) if key in usual}
 
     standin.will("interpret", agree, agree)
     standin.will("rule", agree, agree)

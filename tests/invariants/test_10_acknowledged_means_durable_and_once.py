@@ -28,7 +28,7 @@ async def test_a_repeated_message_id_changes_nothing_even_after_a_restart(settin
 
 
 async def test_a_half_spoken_reply_ends_where_it_stopped_and_nothing_happens_twice(settings, models, pack, standin):
-    standin.will("interpret", {"verb": "emote", "object": "none"})
+    standin.will("interpret", {"verb": "gesture"})
     standin.will("persona", ['"That is kind of you. And ', asyncio.Event()])
     async with local_table(settings, models, pack) as table:
         await table.send("I dawdle by the wall. I give Ada a coin", "once")

@@ -11,7 +11,8 @@ from tablestage.runtime.kernel.names import fold
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.kernel.things import MINUTES_A_DAY, Id
 from tablestage.runtime.play.reading import words as w
-from tablestage.runtime.play.reading.mentions import Phrase
+from tablestage.runtime.play.reading.clauses import Clause
+from tablestage.runtime.play.reading.mentions import Phrase, is_person
 from tablestage.runtime.play.reading.results import Ask
 
 _DURATION = regex.compile(r"(half an? |\b\d{1,6} ?|\w+ )?(minute|min|hour|hr|day)s?\b")
@@ -31,6 +32,63 @@ class Binding:
     def open_roles(self) -> list[str]:
         return [name for name, role in self.affordance.roles.items() if not role.optional and name not in self.roles]
 
+    @property
+    def has_main(self) -> bool:
+        """Whether the clause names what the first role takes. Either side of a trade will do."""
+        named = self.roles.keys() | self.unsure.keys()
+        return bool(
+            named - {"partner"} if self.affordance.verb == "trade" else named & {*list(self.affordance.roles)[:1]}
+        )
+
+    @property
+    def main(self) -> Seen:
+        return next(iter((*self.roles.values(), *(each[0] for each in self.unsure.values()))))
+
+    @property
+    def is_usual(self) -> bool:
+        """Whether each thing is where the verb would want it: in hand to give, on the ground to take."""
+        return all(
+            not set(seen.groups).isdisjoint(self.affordance.roles[name].among) for name, seen in self.roles.items()
+        )
+
+    def wanting(self, phrase: Phrase) -> list[str]:
+        """The unfilled roles that a phrase in this position could be meant for."""
+        free = {name: role for name, role in self.affordance.roles.items() if name not in self.roles | self.unsure}
+        main = next(iter(self.affordance.roles))
+        marked = [
+            name
+            for name, role in free.items()
+            if phrase.after in role.after and (not role.optional or name == main or phrase.determiner == "my")
+        ]
+        if marked or (
+            phrase.after and phrase.after not in w.PARTICLES and not (self.affordance.verb == "go" and main in free)
+        ):
+            return marked
+        return [
+            name
+            for name, role in free.items()
+            if not role.optional
+            or name == main
+            or (phrase.determiner == "my" and "carried" in role.among and "people" not in role.among)
+        ]
+
+    def unknown(self, phrases: list[Phrase]) -> Phrase | None:
+        """The first phrase that the verb needs, and that names nothing in the scene."""
+        for phrase in (each for each in self.left if each.is_missing and not each.owner):
+            # In "take the ring from the chest", the chest has been bound for want of the ring.
+            displaced = (
+                phrase is phrases[0]
+                and not phrase.after
+                and phrase.determiner
+                and self.affordance.verb != "attack"
+                and len(self.affordance.roles) == 1
+                and any(p.after in ("from", "in", "inside", "of", "off", "on") for p in phrases if p not in self.left)
+                and not any(p.determiner == "its" for p in phrases)
+            )
+            if displaced or (self.wanting(phrase) and (phrase.determiner or phrase.after or phrase is phrases[0])):
+                return phrase
+        return None
+
     def act(self, scene: Scene) -> Act:
         roles = {name: self.roles[name].id for name in self.affordance.roles if name in self.roles}
         return Act(actor=scene.actor.id, verb=self.affordance.verb, roles=roles, counts=self.counts)
@@ -42,19 +100,7 @@ def bind(affordance: Affordance, phrases: list[Phrase], scene: Scene) -> Binding
     for marked in (True, False):
         for name, role in affordance.roles.items():
             for phrase in binding.left if name not in binding.roles | binding.unsure else ():
-                claimed = any(phrase.after in other.after for other in affordance.roles.values() if other is not role)
-                takes = (
-                    phrase.after in role.after
-                    if marked
-                    else not (
-                        role.optional
-                        and role.after
-                        and name != next(iter(affordance.roles))
-                        and "people" not in role.among
-                        and "carried" not in role.among
-                    )
-                )
-                if not takes or (not marked and claimed and "people" not in role.among):
+                if not (phrase.after in role.after if marked else _takes_unmarked(affordance, name, phrase)):
                     continue
                 if best := _best(phrase, role, scene, binding):
                     binding.left.remove(phrase)
@@ -68,6 +114,32 @@ def bind(affordance: Affordance, phrases: list[Phrase], scene: Scene) -> Binding
     if affordance.verb == "trade":
         _price(binding, scene)
     return binding
+
+
+def settle(binding: Binding, clause: Clause, scene: Scene) -> Act | Ask:
+    """The act, or the question about a role that is still open."""
+    affordance = binding.affordance
+    for name in binding.open_roles if not binding.unsure else ():
+        # Someone who is being dealt with needs no naming, and neither does the only thing that it could be.
+        choices = scene.group(*affordance.roles[name].among)
+        in_focus = [seen for seen in choices if is_person(seen) and seen.id in scene.focus[:2]]
+        if len(in_focus) == 1 and binding.roles:
+            binding.roles[name] = in_focus[0]
+        elif len(choices) == 1 and not affordance.grave:
+            binding.roles[name] = choices[0]
+    act = binding.act(scene)
+    if affordance.verb == "wait":
+        act = act.model_copy(update={"minutes": minutes_in(clause.text, scene.clock)})
+    if role := next(iter((*binding.unsure, *binding.open_roles)), None):
+        return question(affordance, act, role, binding.unsure.get(role, []), scene)
+    return act
+
+
+def confirmation(binding: Binding, scene: Scene) -> Ask:
+    roles, words = binding.affordance.roles, [binding.affordance.verb]
+    for name, seen in ((name, binding.roles[name]) for name in roles if name in binding.roles):
+        words += [*(roles[name].after[:1] if len(words) > 1 else ()), seen.the]
+    return Ask(text=f"Do you mean to {' '.join(words)}? Say yes, or put it another way.", act=binding.act(scene))
 
 
 def question(affordance: Affordance, act: Act, role: str, options: list[Seen], scene: Scene) -> Ask:
@@ -93,8 +165,18 @@ def minutes_in(text: str, clock: int) -> int | None:
     return None if hour is None else (hour * 60 - clock - 1) % MINUTES_A_DAY + 1
 
 
+def _takes_unmarked(affordance: Affordance, name: str, phrase: Phrase) -> bool:
+    role = affordance.roles[name]
+    if "people" in role.among:
+        return True
+    claimed = any(phrase.after in other.after for other in affordance.roles.values() if other is not role)
+    return not claimed and (not role.optional or "carried" in role.among)
+
+
 def _best(phrase: Phrase, role: Role, scene: Scene, binding: Binding) -> list[Seen]:
     taken = {seen.id for seen in binding.roles.values()}
+    if phrase.pronoun and phrase.text in ("it", "that", "this", "these", "those") and role.among == ("people",):
+        return []
     scores = phrase.scores or tuple(range(len(phrase.candidates), 0, -1))
     ranked: dict[Id, tuple[tuple[int, bool, bool], Seen]] = {}
     for seen, score in zip(phrase.candidates, scores, strict=True):

@@ -14,18 +14,18 @@ from tablestage.runtime.play.reading.words import Word
 
 _MEANING_TO = regex.compile(
     r"(?:(?:am |are )?(?:going to|gonna)|will|shall|(?:would )?like to|wants? to|wanna|decides? to|chooses? to|let me"
-    r"|go ahead and|proceeds? to|(?:begins?|starts?) to|(?P<tries>(?:try|tries|attempts?) (?:to|and))) "
+    r"|go ahead and|proceeds? to|(?:begins?|starts?) to|(?P<tries>(?:try|tries|attempts?)(?: to| and|(?= \w+ing )))) "
 )
 _NOT_MEANT = regex.compile(
     r"\b(?:don't|dont|do not|doesn't|does not|won't|wont|will not|never|not|didn't|wouldn't|can't|cannot|refuses? to"
     r"|refrains? from|resists?|decides? against|almost|nearly|pretends? to|might|maybe|perhaps|should|could|would"
-    r"|tempted to|feels? like|threatens? to|(?:gets? )?ready to|prepares? to|stops? myself|rather than|instead of)\b"
+    r"|didnt|love to|hold (?:my fire|back|off)|tempted to|feels? like|threatens? to|(?:gets? )?ready to|prepares? to|stops? myself|rather than|instead of)\b"
 )
+_MINE = {"his": "my", "her": "my", "their": "my", "himself": "myself", "herself": "myself"}
 _NOT_YET = regex.compile(
     r"\b(?:if|unless|later|tomorrow|tonight|someday|eventually|one day|next time|in case"
     r"|yesterday|last (?:night|week|year))\b"
 )
-_PARTICLES = frozenset(("up", "down", "over", "away", "aside", "out", "behind", "back"))
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,16 @@ class Clause:
     def opens_with(self, verbs: Iterable[str]) -> bool:
         return not set(self.verb).isdisjoint(verbs)
 
-    def has(self, verbs: Iterable[str]) -> bool:
-        """Whether one of these stands anywhere, other than as a noun."""
-        wanted = {verb.partition(" ")[0] for verb in verbs}
-        before = ("", *(word.text for word in self.words))
-        nouns = w.DETERMINERS - {"a", "her"}
-        return any(
-            a not in nouns and not wanted.isdisjoint(w.stems(b.text)) for a, b in zip(before, self.words, strict=False)
+    @property
+    def lowered(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+    def is_english(self, verbs: Sequence[Affordance]) -> bool:
+        known = (w.KNOWN | w.FUNCTION_WORDS) - {"a", "me", "no", "in", "an", "die", "on", "as", "so", "to"}
+        if self.has_subject or any(word.text in known for word in self.words):
+            return True
+        return (self.text.isascii() and w.FOREIGN.isdisjoint(word.text for word in self.words)) or bool(
+            self.commands(verbs)
         )
 
     def phrases(self, scene: Scene, skip: int = 1) -> list[Phrase]:
@@ -65,12 +68,12 @@ class Clause:
         for affordance in verbs:
             for wording in (affordance.verb, *affordance.words) if affordance.words else ():
                 first, *others = wording.split()
-                following = [word.text for word in self.words[1:]]
+                following = [_MINE.get(word.text, word.text) for word in self.words[1:]]
                 if first in self.verb and following[: len(others)] == others:
                     found.append((len(others) + 1, affordance, len(others) + 1))
-                elif first in self.verb and len(others) == 1 and others[0] in _PARTICLES and others[0] in following:
+                elif first in self.verb and len(others) == 1 and others[0] in w.PARTICLES and others[0] in following:
                     found.append((2, affordance, 1))  # "Pick the lamp up."
-        if not found and self.words and len(typed := self.words[0].text) > 3:
+        if not found and self.words and len(typed := self.words[0].text) > 2:
             known = {cue for affordance in verbs for cue in affordance.cues}
             slips = (a for a in verbs if any(w.is_typo_of(typed, each) for each in a.words if " " not in each))
             found = [(1, affordance, 1) for affordance in slips if not self.opens_with(known | w.KNOWN)]
@@ -109,7 +112,12 @@ def clause_of(text: str, scene: Scene) -> Clause:
 def _is_stage_name(text: str, words: Sequence[Word], scene: Scene) -> bool:
     """Players who write in the third person use whatever they call their character: "Ro picks up the key"."""
     name, verb = words[0], words[1].text
-    if not text[name.start].isupper() or not verb.endswith("s") or verb.endswith(("ss", "'s")) or len(words) < 3:
+    if (
+        not (text[name.start].isupper() or name.text in ("she", "he"))
+        or not verb.endswith("s")
+        or verb.endswith(("ss", "'s"))
+        or (len(words) < 3 and name.text not in ("she", "he"))
+    ):
         return False
     if name.text in ("she", "he"):
         return verb not in ("is", "was", "has", "knows", "seems")

@@ -5,11 +5,11 @@ things:
   - dagger knife blade dirk stiletto shiv weapon
   - sword blade sabre saber cutlass rapier longsword shortsword scimitar broadsword weapon
   - axe ax hatchet weapon
-  - club cudgel truncheon baton cosh bat weapon
+  - club cane cudgel truncheon baton cosh bat weapon
   - hammer mallet weapon
   - spear pike lance javelin harpoon weapon
   - bow longbow shortbow crossbow weapon
-  - pistol gun revolver handgun blaster sidearm firearm weapon
+  - pistol gun revolver handgun blaster sidearm firearm weapon stunner sixgun
   - rifle gun musket carbine shotgun firearm weapon
   - staff stick cane quarterstaff pole rod
   - crowbar prybar lever bar
@@ -34,9 +34,9 @@ things:
   - goblet cup chalice glass
   - ale beer drink pint
   - wine drink claret
-  - rum brandy whisky whiskey gin liquor spirit drink booze
+  - rum brandy whisky whiskey gin liquor spirit drink booze grog rye bourbon vodka
   - bread loaf roll food bun crust
-  - ration food provision supplies
+  - ration food provision supplies snack
   - stew soup broth food meal
   - meat jerky food
   - cheese food
@@ -66,7 +66,13 @@ things:
   - scroll parchment paper
   - contract deed document paper warrant writ permit
   - poster notice sign bill
-  - photograph photo picture
+  - photograph photo picture snapshot snap
+  - cigarette smoke cigar
+  - match matchbook matchbox
+  - tongs pincer plier tong
+  - candlestick candelabra candleholder
+  - canister tank cylinder
+  - bill banknote cash money note
   - painting portrait picture
   - keycard card badge pass
   - radio communicator transmitter comm walkie
@@ -107,8 +113,8 @@ things:
 places:
   - harbour harbor dock quay port wharf pier waterfront jetty
   - beach shore strand sand coast
-  - cellar basement downstairs undercroft below
-  - upstairs stair staircase stairway stairwell step
+  - cellar basement downstair undercroft below
+  - upstair stair staircase stairway stairwell step
   - attic loft garret
   - roof rooftop
   - street road lane avenue
@@ -117,7 +123,8 @@ places:
   - square plaza
   - market marketplace bazaar stall
   - courtyard yard bailey
-  - garden ground orchard
+  - garden ground orchard lawn
+  - tent pavilion marquee
   - forest wood woodland tree grove
   - river stream creek brook riverbank
   - swamp marsh bog fen
@@ -147,9 +154,10 @@ people:
   - guard watchman sentry soldier guardsman constable sergeant officer sentinel
   - merchant trader shopkeeper vendor peddler pedlar seller dealer storekeeper
   - smith blacksmith
-  - priest cleric monk priestess nun vicar father abbot preacher acolyte
+  - priest cleric monk priestess nun vicar father abbot preacher acolyte clergyman reverend parson padre
   - doctor healer physician medic surgeon doc nurse
   - wizard mage sorcerer sorceress witch magician
+  - detective cop policeman inspector police sheriff marshal lawman deputy
   - thief rogue pickpocket burglar
   - bandit robber brigand outlaw thug
   - sailor seaman deckhand mariner
@@ -172,19 +180,36 @@ contrasts:
   - front back side rear
   - healing poison invisibility sleeping love mana fire strength
 
-men: man guy fellow gentleman bloke dude sir
-women: woman lady gal madam
+men: man guy lordship fellow gentleman bloke dude sir
+women: woman lady ladyship gal madam
+
+body: >
+  hand arm leg foot feet knee eye head face mouth lip nose ear hair beard chin neck throat shoulder back finger thumb
+  fist palm brow eyebrow teeth tongue gut stomach belly rib jaw cheek skin knuckle elbow toe heel breath voice gaze skull
+violence: >
+  fist boot knee elbow throat jaw skull rib gut neck nose teeth face head stomach punch kick slap blow swing shot stab
+  beating bullet slug arrow fire hand
+parts: door lid handle lock latch drawer cover top flap hilt page
+surfaces: floor ground table bar counter deck sand grass dirt mud rug carpet desk bench shelf plank cobble stone feet foot snow
+particles: up down over away aside out behind back off
+# Verbs that point at a place or a person without going there or doing harm.
+aiming: throw toss hurl fling aim glance look peer stare gaze shout call send face turn shine swing drive fire loose sink stick crack finish
+consuming: down uncork unwrap munch chew nibble wolf knock drain pour bite taste scoff gobble guzzle slurp toss
+states: am was have had will would didn didnt dont don't didn't can could never really
+# Short words that show a line isn't English.
+foreign: >
+  el la los las un una al del y yo le les du au je une et der die das den dem ich ein eine und zum zur il lo di
+  alla eu os um uma ao para ik het een
 
 # After a verb these make an idiom or a gesture, and never name a thing that could be missing.
 intangible: >
-  hand arm leg foot feet knee eye head face mouth lip nose ear hair beard chin neck throat shoulder back finger thumb
-  fist palm brow eyebrow teeth tongue gut stomach belly rib jaw cheek skin knuckle elbow toe heel breath voice gaze
   look glance smile grin wink nod shrug hug kiss wave bow salute laugh sigh seat moment minute hour while time break
   rest nap step stroll walk chance risk turn swing shot stab punch kick slap blow sip swig bite gulp drink word
   name thanks regard respect attention apology compliment advice idea thought mind subject matter act point bearing
   way cover aim charge stock note courage nerve wit strength magic floor ground air ceiling wall room place area
   surrounding scene shadow dark darkness corner distance direction side top bottom edge middle inside everything
   anything something nothing everyone anyone someone nobody myself self thing stuff lead hint joke story song
+  conversation chat condolence once over fire fight sniff whiff hold himself herself
   guard stance leave exit inventory peek gander listen try go lot bit rest day night morning evening dawn dusk
 
 # Verbs of the body and the face. They change nothing.
@@ -193,13 +218,13 @@ gestures: >
   cough sneeze gasp groan grunt snort smirk sit stand lean kneel slump fidget shiver shudder tremble blink hum whistle
   cry weep sob clap applaud cheer pace scratch shake cross fold roll tap drum glare beam wince grimace pout sniff
   pause hesitate relax crouch flinch gesture point beckon straighten adjust tilt narrow purse clench wipe brush warm
-  dance sing pray hug embrace pat lower clear spit snicker sneer exhale inhale breathe settle
+  raise rub wring twiddle nudge doff shuffle sway dance sing pray hug embrace pat lower clear spit snicker sneer exhale inhale breathe settle
 
 # Verbs of deeds that can fail, and that no built-in verb covers.
 deeds: >
   search hide force pry jimmy steal pickpocket bribe persuade convince intimidate deceive bluff seduce disarm
   eavesdrop listen track swim jump leap vault dig break repair fix mend craft build cast climb sneak investigate
-  rummage barricade disguise forge decipher recall remember find burn distract haggle forage lockpick scale smell
+  rummage prise dust hack reroute tamper barricade disguise forge decipher recall remember find burn distract haggle forage lockpick scale smell
 
 thinking: think consider contemplate ponder imagine plan intend wonder debate fantasize fantasise wish hope dream mull
 
@@ -207,10 +232,10 @@ speaking:
   aloud: >
     say shout yell call reply answer respond mutter murmur mumble exclaim announce declare add growl snap hiss scream
     bellow remark state insist explain admit confess lie promise swear speak talk chat greet thank apologise
-    apologize introduce compliment insult threaten taunt
+    apologize introduce flirt congratulate observe note joke compliment insult threaten taunt
   whispered: whisper
-  asked: ask inquire enquire question demand request beg interrogate quiz
-  told: tell warn inform assure remind order
+  asked: ask inquire enquire question demand request beg interrogate quiz grill plead query
+  told: tell warn inform assure remind order report advise urge
 
 # A line that opens with one of these is said, not done.
 openers: >

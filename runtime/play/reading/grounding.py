@@ -1,36 +1,29 @@
 """Decides what one clause does: by code where its words leave no doubt, or else by checking the model's guess.
 
-A guess is only ever a suggestion. A verb that harms needs a word that supports it, and a thing that isn't there is
-never swapped for one that is.
+A guess is only ever a suggestion. A verb that harms needs words that support it, on things that were named, and a
+thing that isn't there is never swapped for one that is.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-
-import regex
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from tablestage.runtime.kernel.acts import fits
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.commands import Act
-from tablestage.runtime.kernel.frame import fill
 from tablestage.runtime.kernel.names import name_words
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.play.reading import words as w
-from tablestage.runtime.play.reading.binding import Binding, bind, minutes_in, question
+from tablestage.runtime.play.reading.binding import Binding, bind, confirmation, settle
 from tablestage.runtime.play.reading.clauses import Clause, as_deed, as_gesture
-from tablestage.runtime.play.reading.mentions import Phrase, is_person
+from tablestage.runtime.play.reading.evidence import is_evident, is_supported, suits
+from tablestage.runtime.play.reading.guessing import Guesser
+from tablestage.runtime.play.reading.mentions import Phrase
 from tablestage.runtime.play.reading.results import Absent, Ask, Part
-from tablestage.runtime.play.reading.speaking import speech_act
+from tablestage.runtime.play.reading.speaking import people_named, speech_act
+from tablestage.runtime.play.reading.ways import bare_way, way_meant
 
 Meaning = Act | Ask | Absent
-
-_WAYS = frozenset(("up", "down", "in", "out", "outside", "inside", "back", "away", "here", "there", "through", "on"))
-
-
-@dataclass(frozen=True)
-class Guess:
-    verb: str
-    thing: Seen | None = None
 
 
 @dataclass(frozen=True)
@@ -39,214 +32,165 @@ class Grounds:
     scene: Scene
     verbs: Sequence[Affordance]
     written: str
+    may_be_speech: bool = True
 
-    def by_code(self) -> Meaning | None:
-        clause = self.clause
+    @cached_property
+    def phrases(self) -> list[Phrase]:
+        return self.clause.phrases(self.scene)
+
+    @cached_property
+    def cued(self) -> list[Binding]:
+        """The verbs that a looser word suggests, where the clause names what their first role takes."""
+        opening = (each for each in self.verbs if self.clause.opens_with((*each.cues, *each.words)))
+        return [
+            b
+            for each in opening
+            if (b := bind(each, self.phrases, self.scene)).has_main and b.is_usual and suits(b, self.phrases)
+        ]
+
+    async def meaning(self, guesser: Guesser) -> Meaning:
+        clause, scene = self.clause, self.scene
         if not clause.words:
             return Ask(text="What do you do?")
         if not clause.meant:
             return self._gesture("pauses in thought" if clause.opens_with(w.THINKING) else "holds back")
-        if way := self._bare_way():
-            return way
+        if self._verb("go") and (way := bare_way(clause, scene, self.verbs)):
+            return way if isinstance(way, Absent) else self._go(way)
         for affordance, skip in clause.commands(self.verbs):
-            if meaning := self._commanded(affordance, clause.phrases(self.scene, skip), skip):
+            if meaning := await self._commanded(affordance, skip, guesser):
                 return meaning
-        if evident := self._evident():
-            return evident
-        if clause.opens_with(w.DEEDS) or clause.tries:
+        bindings = (bind(each, self.phrases, scene) for each in self.verbs if each.roles)
+        if len(evident := [each for each in bindings if is_evident(each, clause, self.phrases)]) == 1:
+            return await self._checked(evident[0], self.phrases, guesser) or self._attempt()
+        if self._verb("go") and clause.opens_with(("climb",)) and (way := way_meant(clause, 1, scene)):
+            return self._go(way)
+        if any(p.head in w.GESTURES and p.determiner in ("a", "an") and not p.after for p in self.phrases):
+            return self._gesture(as_gesture(clause))  # "Gives her a smile".
+        if clause.opens_with(w.DEEDS) or clause.tries or (clause.opens_with(["pick"]) and "lock" in clause.lowered):
             return self._attempt()
-        return self._gesture(as_gesture(clause)) if clause.opens_with(w.GESTURES) and not self.cued() else None
-
-    def by_guess(self, guess: Guess) -> Meaning:
-        clause, scene = self.clause, self.scene
-        affordance = next(each for each in self.verbs if each.verb == guess.verb)
-        if guess.verb == "say" and not (clause.has_subject and self._is_english()):
-            return speech_act(Part(text=clause.text, speech=True), scene, self.written)
-        if guess.verb in ("emote", "say"):
-            return self._gesture(as_gesture(clause))
-        if guess.verb == "attempt":
-            return self._attempt()
-        if guess.verb == "wait":
-            return self._finish(Binding(affordance))
-        phrases = clause.phrases(scene, 1 if self._is_english() else 0)
-        binding = bind(affordance, phrases, scene)
-        supported = clause.has((affordance.verb, *affordance.words, *affordance.cues))
-        main = next(iter(affordance.roles), None)
-        if main and main not in binding.roles | binding.unsure:
-            if self._is_english() and supported and (missing := self._missing(binding, phrases)):
-                return missing
-            loose = guess.thing and fits(guess.thing, affordance.roles[main].among)
-            if guess.thing and loose and (not self._is_english() or (guess.verb == "go" and supported)):
-                binding.roles[main], supported = guess.thing, False
-            elif self._is_english() and not (supported and any(p.pronoun for p in phrases)) and guess.verb != "look":
-                return self._gesture(as_gesture(clause)) if clause.opens_with(w.GESTURES) else self._attempt()
-        if affordance.grave and not supported and not binding.open_roles:
-            return self._confirm(binding) if guess.verb == "attack" or not self._is_english() else self._attempt()
-        return self._finish(binding)
+        if clause.opens_with(w.GESTURES) and not self.cued:
+            waits = self._verb("wait") if w.LASTING.search(clause.lowered) else None
+            return settle(Binding(waits), clause, scene) if waits else self._gesture(as_gesture(clause))
+        return await self._guessed(guesser) if clause.is_english(self.verbs) else await self._foreign(guesser)
 
     def shows_an_act(self) -> bool:
         """Whether the clause may be more than a gesture. A Persona's prose is read only when it is."""
-        phrases = self.clause.phrases(self.scene)
-        direct = phrases[0] if phrases and not phrases[0].after else None
-        if direct and not direct.candidates and not direct.is_missing:
-            return False
-        if any(each.verb in ("give", "go", "attack", "follow") for each, _ in self.clause.commands(self.verbs)):
+        direct = self.phrases[0] if self.phrases and not self.phrases[0].after else None
+        if self.cued:
             return True
-        return bool(self.cued()) and not (direct and direct.is_missing)
-
-    def _commanded(self, affordance: Affordance, phrases: list[Phrase], skip: int) -> Meaning | None:
-        """The clause opens with one of the verb's own words. That settles it if what follows suits the verb."""
-        binding = bind(affordance, phrases, self.scene)
-        main = next(iter(affordance.roles), None)
-        following = [word.text for word in self.clause.words[skip:]]
-        if main is None:
-            return self._finish(binding) if not any(p.candidates and not p.after for p in phrases) else None
-        direct = next((p for p in phrases if not p.after or p.after in affordance.roles[main].after), None)
-        if direct is not None and direct in binding.left and direct.head in w.INTANGIBLE and affordance.verb != "look":
-            if not (affordance.verb == "attack" and main in binding.roles and direct.first > phrases[0].first):
-                return None  # "Take a seat", "close my eyes", "give Mara a smile".
-        if affordance.verb == "trade" and binding.roles.keys() - {"partner"}:
-            return self._finish(binding)
-        if main in binding.roles | binding.unsure:
-            if (
-                direct is not None
-                and direct in binding.left
-                and direct is phrases[0]
-                and direct.is_missing
-                and direct.determiner
-            ):
-                return Absent(phrase=direct.text, verb=affordance.verb)  # "Take the ring from the chest."
-            if affordance.verb == "give" and binding.open_roles and not binding.unsure:
-                return self._missing(binding, phrases) or self._finish(binding)
-            return self._finish(binding)
-        if affordance.verb == "go" and (way := self._way(following)):
-            return self._finish(Binding(affordance, {main: way}))
-        if affordance.verb == "look" and "for" in following[:2]:
-            return self._attempt()
-        if missing := self._missing(binding, phrases):
-            return missing
-        if (
-            affordance.verb == "look"
-            or (not phrases and not following)
-            or any(p.pronoun and not p.candidates for p in phrases)
-        ):
-            return self._finish(binding)
-        if binding.roles and not binding.left:  # "Pay Mara."
-            return self._finish(binding)
-        return None
-
-    def _evident(self) -> Meaning | None:
-        """A looser word for a verb, with every role filled in the way that only that verb would have it."""
-        clause = self.clause
-        phrases = clause.phrases(self.scene)
-        found = []
-        for affordance in self.cued():
-            binding = bind(affordance, phrases, self.scene)
-            roles = affordance.roles
-            usual = all(any(g in roles[name].among for g in seen.groups) for name, seen in binding.roles.items())
-            marked = any(p.after in role.after for p in phrases if p not in binding.left for role in roles.values())
-            leftover = any(p.candidates or not p.after for p in binding.left)
-            if binding.roles and not binding.open_roles and usual and marked and not leftover:
-                found.append(binding)
-        return self._finish(found[0]) if len(found) == 1 and found[0].affordance.verb != "use" else None
-
-    def cued(self) -> list[Affordance]:
-        named = [seen for phrase in self.clause.phrases(self.scene) for seen in phrase.candidates]
-        cued = (each for each in self.verbs if self.clause.opens_with((*each.cues, *each.words)))
-        return [each for each in cued if any(fits(seen, role.among) for seen in named for role in each.roles.values())]
-
-    def _missing(self, binding: Binding, phrases: list[Phrase]) -> Meaning | None:
-        roles = binding.affordance.roles.values()
-        marks = {"", *(mark for role in roles for mark in role.after)}
-        missing = next((p for p in binding.left if p.is_missing and p.after in marks and not p.owner), None)
-        if missing is None or not (missing.determiner or missing is phrases[0] or missing.after):
-            return None
-        if missing.head in name_words(self.scene.of.name) and binding.affordance.verb in ("look", "go"):
-            return None
-        if binding.affordance.verb != "go" and missing.head in name_words(self.scene.description):
-            return self._attempt()  # Scenery is there, though no verb handles it.
-        return Absent(phrase=missing.text, verb=binding.affordance.verb)
-
-    def _bare_way(self) -> Meaning | None:
-        """ "n", "upstairs", "to the harbour"."""
-        go = next((each for each in self.verbs if each.verb == "go"), None)
-        words = [w.DIRECTIONS.get(word.text, word.text) for word in self.clause.words]
-        if go is None or self.clause.has_subject:
-            return None
-        if len(words) == 1 and words[0] in (*w.DIRECTIONS.values(), "out", "outside", "back"):
-            way = self._way(words)
-            return self._finish(Binding(go, {"destination": way})) if way else Absent(phrase=words[0], verb="go")
-        phrases = self.clause.phrases(self.scene, 0)
-        if len(phrases) == 1 and phrases[0].last == len(words) - 1 and not self.clause.commands(self.verbs):
-            only_name = all(word in w.FUNCTION_WORDS for word in words[: phrases[0].first])
-            ways = [seen for seen in phrases[0].candidates[:1] if "exits" in seen.groups]
-            if ways and only_name and len(name_words(ways[0].name)) > phrases[0].last - phrases[0].first:
-                return self._finish(Binding(go, {"destination": ways[0]}))
-        return None
-
-    def _way(self, words: list[str]) -> Seen | None:
-        """The exit that a direction, or no word at all, can only mean."""
-        exits = self.scene.group("exits")
-        words = [{"outside": "out", "inside": "in"}.get(word, w.DIRECTIONS.get(word, word)) for word in words]
-        below, above = w.synonyms("cellar") | {"crypt", "hold"}, w.synonyms("upstairs") | w.synonyms("attic")
-        for word in words:
-            names = {"down": below, "up": above}.get(word, {word} - _WAYS - w.FUNCTION_WORDS)
-            ways = [way for way in exits if way.direction == word or not names.isdisjoint(name_words(way.name))]
-            if len(ways) == 1 and (len(words) <= 2 or word in w.DIRECTIONS.values()):
-                return ways[0]
-        if words == ["back"] and (
-            came := next((way for id in self.scene.focus for way in exits if way.id == id), None)
-        ):
-            return came
-        return exits[0] if len(exits) == 1 and set(words) <= _WAYS else None
-
-    def _finish(self, binding: Binding) -> Meaning:
-        affordance, scene = binding.affordance, self.scene
-        for name in binding.open_roles if not binding.unsure else ():
-            # Someone who is being dealt with needs no naming, and neither does the only thing that it could be.
-            choices = scene.group(*affordance.roles[name].among)
-            in_focus = [seen for seen in choices if is_person(seen) and seen.id in scene.focus[:2]]
-            if len(in_focus) == 1 and binding.roles:
-                binding.roles[name] = in_focus[0]
-            elif len(choices) == 1 and not affordance.grave:
-                binding.roles[name] = choices[0]
-        act = binding.act(scene)
-        if affordance.verb == "wait":
-            act = act.model_copy(update={"minutes": minutes_in(self.clause.text, scene.clock)})
-        if role := next(iter((*binding.unsure, *binding.open_roles)), None):
-            return question(affordance, act, role, binding.unsure.get(role, []), scene)
-        return act
-
-    def _confirm(self, binding: Binding) -> Ask:
-        names = " and ".join(seen.the for seen in binding.roles.values())
-        text = fill(
-            "Do you mean to {verb} ({names})? Say yes, or put it another way.",
-            {"verb": binding.affordance.verb, "names": names},
+        blunt = any(each.verb in ("give", "go", "attack") for each, _ in self.clause.commands(self.verbs))
+        return (
+            blunt
+            and not any(p.head in w.INTANGIBLE and not p.candidates for p in self.phrases)
+            and bool(direct or self.phrases)
         )
-        if len(binding.roles) == 1:
-            text = text.replace(f"({names})", names)
-        return Ask(text=text, act=binding.act(self.scene))
+
+    async def _commanded(self, affordance: Affordance, skip: int, guesser: Guesser) -> Meaning | None:
+        """The clause opens with one of the verb's own words. That settles it if what follows suits the verb."""
+        clause, scene = self.clause, self.scene
+        phrases = clause.phrases(scene, skip)
+        binding = bind(affordance, phrases, scene)
+        if not affordance.roles:
+            return None if any(p.candidates and not p.after for p in phrases) else settle(binding, clause, scene)
+        if affordance.verb == "look" and phrases and phrases[0].after == "for":
+            return self._attempt()
+        if affordance.verb == "go" and not binding.has_main and (way := way_meant(clause, skip, scene)):
+            return self._go(way)
+        return await self._checked(binding, phrases, guesser) if suits(binding, phrases) else None
+
+    async def _checked(self, binding: Binding, phrases: list[Phrase], guesser: Guesser) -> Meaning | None:
+        """Accounts for what the clause names and the binding lacks. None if this isn't the verb after all."""
+        affordance, clause, scene = binding.affordance, self.clause, self.scene
+        if affordance.verb == "go" and not binding.has_main and (way := way_meant(clause, 1, scene)):
+            return self._go(way)
+        if unknown := binding.unknown(phrases):
+            if unknown.head in name_words(scene.of.name) and affordance.verb in ("look", "go"):
+                return settle(binding, clause, scene)
+            if affordance.verb != "go" and unknown.head in name_words(scene.description):
+                return self._attempt()  # Scenery is there, though no verb handles it.
+            groups = [group for name in binding.wanting(unknown) for group in affordance.roles[name].among]
+            # The thesaurus has had its say on the nouns that it knows, so the model is asked about the rest.
+            known = unknown.head in w.THINGS and not any(unknown.head in seen.name.lower() for seen in scene.things)
+            same = None if known or unknown.contradicts else await guesser.same(unknown.text, scene.group(*groups))
+            if same is None:
+                return Absent(phrase=unknown.text, verb=affordance.verb)
+            named = [replace(p, candidates=(same,), scores=(1,)) if p is unknown else p for p in phrases]
+            meaning = settle(binding := bind(affordance, named, scene), clause, scene)
+            return confirmation(binding, scene) if affordance.grave and isinstance(meaning, Act) else meaning
+        if binding.has_main or affordance.verb == "look" or not any(p.candidates or p.head for p in binding.left):
+            return settle(binding, clause, scene)
+        # A body can't be attacked or given anything, and the kernel says why.
+        dead = [seen for phrase in binding.left for seen in phrase.candidates[:1] if "bodies" in seen.groups]
+        if dead and (role := next((r for r in binding.open_roles if "people" in affordance.roles[r].among), None)):
+            binding.roles[role] = dead[0]
+            return settle(binding, clause, scene)
+        return None
+
+    async def _guessed(self, guesser: Guesser) -> Meaning:
+        clause, scene, phrases = self.clause, self.scene, self.phrases
+        verb = await guesser.verb(clause.text, self._plausible())
+        if verb == "say" and (not clause.has_subject or clause.opens_with(w.STATES)):
+            return speech_act(Part(text=clause.text, speech=True), scene, self.written)
+        if verb == "say" and people_named(clause.text, scene):
+            return speech_act(Part(text="", speech=True, lead=clause.text, manner="described"), scene, self.written)
+        if verb in ("emote", "say"):
+            return self._gesture(as_gesture(clause))
+        if verb == "attempt" or (affordance := self._verb(verb)) is None:
+            return self._attempt()
+        binding = bind(affordance, phrases, scene)
+        meaning = await self._checked(binding, phrases, guesser) if affordance.roles else settle(binding, clause, scene)
+        if isinstance(meaning, Act) and affordance.grave and not is_supported(binding, clause, phrases):
+            return confirmation(binding, scene)
+        return meaning or self._attempt()
+
+    def _plausible(self) -> list[str]:
+        """The verbs that the clause's words leave possible. A small model does far better with few."""
+        clause, scene, phrases = self.clause, self.scene, self.phrases
+        if cued := [each.affordance.verb for each in self.cued if not each.open_roles]:
+            return [*cued, "emote", *(["attempt"] if any(each.affordance.grave for each in self.cued) else [])]
+        found = []
+        for affordance in (each for each in self.verbs if each.roles and each.verb not in ("say", "attempt")):
+            binding = bind(affordance, phrases, scene)
+            complete = binding.has_main and len(binding.open_roles) <= len(binding.unsure) and binding.is_usual
+            hinted = clause.opens_with((*affordance.words, *affordance.cues)) and suits(binding, phrases)
+            if (complete and affordance.verb not in ("follow", "trade")) or (
+                hinted and (binding.unknown(phrases) or any(p.pronoun for p in phrases))
+            ):
+                found.append(affordance.verb)
+        always = ["say"] * self.may_be_speech + ["emote", "attempt"] + ["wait"] * bool(w.LASTING.search(clause.lowered))
+        return [*found, *(verb for verb in always if self._verb(verb))]
+
+    async def _foreign(self, guesser: Guesser) -> Meaning:
+        """Code can't check another language, so the model names the object too, and whatever is grave is confirmed."""
+        clause, scene = self.clause, self.scene
+        verbs = [each.verb for each in self.verbs if each.verb not in ("attempt", "follow", "trade")]
+        verb, thing = await guesser.verb_and_object(clause.text, [v for v in verbs if v != "say" or self.may_be_speech])
+        affordance = self._verb(verb)
+        if affordance is None or verb in ("say", "emote"):
+            spoken = verb == "say"
+            return (
+                speech_act(Part(text=clause.text, speech=True), scene, self.written)
+                if spoken
+                else self._gesture(clause.text)
+            )
+        binding = bind(affordance, clause.phrases(scene, 0), scene)
+        main = next(iter(affordance.roles), None)
+        if main and not binding.has_main and thing and fits(thing, affordance.roles[main].among):
+            binding.roles[main] = thing
+        meaning = settle(binding, clause, scene)
+        return confirmation(binding, scene) if affordance.grave and isinstance(meaning, Act) else meaning
+
+    def _verb(self, verb: str) -> Affordance | None:
+        return next((each for each in self.verbs if each.verb == verb), None)
+
+    def _go(self, way: Seen) -> Act:
+        return Act(actor=self.scene.actor.id, verb="go", roles={"destination": way.id})
 
     def _gesture(self, text: str) -> Act:
         return Act(actor=self.scene.actor.id, verb="emote", text=text)
 
     def _attempt(self) -> Act:
-        phrases = (phrase for phrase in self.clause.phrases(self.scene) if phrase.candidates)
-        named = [phrase.candidates[0] for phrase in phrases if phrase.candidates[0].groups != ("wares",)]
+        named = [p.candidates[0] for p in self.phrases if p.candidates and p.candidates[0].groups != ("wares",)]
         target = next((seen for seen in named if "carried" not in seen.groups), next(iter(named), None))
         roles = {"target": target.id} if target else {}
         return Act(actor=self.scene.actor.id, verb="attempt", roles=roles, text=as_deed(self.clause, self.verbs)[:300])
-
-    def _is_english(self) -> bool:
-        words = [word.text for word in w.words_of(self.clause.text)]
-        known = w.KNOWN - {"a", "me", "no", "in", "an", "die"}
-        return (
-            any(word in known for word in words)
-            or bool(self.cued())
-            or not regex.search(r"\P{ASCII}| ", self.clause.text)
-        )
-
-
-def with_focus(scene: Scene, act: Act) -> Scene:
-    """The scene for the next clause, where "it" means what this act dealt with."""
-    return scene.model_copy(update={"focus": tuple(dict.fromkeys((*act.roles.values(), *scene.focus)))})

@@ -1,6 +1,5 @@
 """Reads a line into acts. Players and Personas go through the same code."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,8 +15,8 @@ from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.binding import question
 from tablestage.runtime.play.reading.clauses import clause_of
-from tablestage.runtime.play.reading.grounding import Grounds, Meaning, with_focus
-from tablestage.runtime.play.reading.guessing import guess_from, guess_request
+from tablestage.runtime.play.reading.grounding import Grounds
+from tablestage.runtime.play.reading.guessing import Guesser
 from tablestage.runtime.play.reading.mentions import phrases_in
 from tablestage.runtime.play.reading.parts import parts_of
 from tablestage.runtime.play.reading.results import Absent, Ask, Part, Reading
@@ -54,43 +53,30 @@ class Interpreter:
         return await self.read_parts(parts, line)
 
     async def read_parts(self, parts: Sequence[Part], written: str) -> Reading:
-        now = list(self._until_scene_changes(parts, written))
-        doubtful = [part for part, meaning in now if meaning is None]
-        guesses = dict(zip(doubtful, await asyncio.gather(*map(self._guess, doubtful)), strict=True))
+        guesser = Guesser(self.models, self.prompts, self.scene, self.verbs, self.calls)
         acts: list[Act] = []
         scene = self.scene
-        for index, (part, _) in enumerate(now):
-            meaning = self._by_code(part, scene, written)
-            if meaning is None:
-                guess = guesses[part] if part in guesses else await self._guess(part)
-                meaning = self._grounds(part, scene, written).by_guess(guess_from(guess, scene))
+        for index, part in enumerate(parts):
+            rest = tuple(parts[index + 1 :])
+            scene = _having_named(scene, written[: max(0, written.find(part.text))]) if not part.speech else scene
+            if part.speech:
+                meaning = speech_act(part, scene, written)
+            else:
+                grounds = Grounds(clause_of(part.text, scene), scene, self.verbs, written, not part.starred)
+                meaning = await grounds.meaning(guesser)
             if isinstance(meaning, Absent):
                 return Reading(written=written, acts=tuple(acts), absent=meaning)
             if isinstance(meaning, Ask):
-                return Reading(written=written, acts=tuple(acts), ask=meaning, rest=tuple(parts[index + 1 :]))
-            if not (acts and _repeats(acts[-1], meaning)):
-                acts.append(meaning)
+                return Reading(written=written, acts=tuple(acts), ask=meaning, rest=rest)
+            if acts and _leads_up(acts[-1], meaning, part):
+                acts.pop()
+            elif acts and part.continues and acts[-1].verb == meaning.verb == "emote":
+                meaning = meaning.model_copy(update={"text": f"{acts.pop().text} and {meaning.text}"})
+            acts.append(meaning)
             scene = with_focus(scene, meaning)
             if meaning.verb in ("go", "open"):
-                return Reading(written=written, acts=tuple(acts), rest=tuple(parts[index + 1 :]))
-        return Reading(written=written, acts=tuple(acts), rest=tuple(parts[len(now) :]))
-
-    def _until_scene_changes(self, parts: Sequence[Part], written: str) -> list[tuple[Part, Meaning | None]]:
-        read: list[tuple[Part, Meaning | None]] = []
-        for part in parts:
-            read.append((part, meaning := self._by_code(part, self.scene, written)))
-            if isinstance(meaning, Act) and meaning.verb in ("go", "open"):
-                break
-        return read
-
-    def _by_code(self, part: Part, scene: Scene, written: str) -> Meaning | None:
-        return speech_act(part, scene, written) if part.speech else self._grounds(part, scene, written).by_code()
-
-    def _grounds(self, part: Part, scene: Scene, written: str) -> Grounds:
-        return Grounds(clause_of(part.text, scene), scene, self.verbs, written)
-
-    async def _guess(self, part: Part) -> object:
-        return await self.models.json(guess_request(self.prompts, part.text, self.scene, self.verbs), self.calls)
+                return Reading(written=written, acts=tuple(acts), rest=rest)
+        return Reading(written=written, acts=tuple(acts))
 
     def _answered(self, line: str, asked: Reading) -> Reading | None:
         ask, answer = asked.ask, fold(line).strip()
@@ -120,6 +106,22 @@ class Interpreter:
         return Reading(written=asked.written, acts=(*asked.acts, act), rest=asked.rest)
 
 
-def _repeats(first: Act, second: Act) -> bool:
-    """ "Uncork the potion and drink it" is one use of it."""
-    return first.verb == second.verb and first.verb in ("use", "take", "open") and first.roles == second.roles
+def with_focus(scene: Scene, act: Act) -> Scene:
+    """The scene for the next clause, where "it" means what this act dealt with."""
+    return scene.model_copy(update={"focus": tuple(dict.fromkeys((*act.roles.values(), *scene.focus)))})
+
+
+def _having_named(scene: Scene, before: str) -> Scene:
+    """A pronoun means what the line has just named, whether or not that was acted on."""
+    phrases = phrases_in(before[-200:], w.words_of(before[-200:]), scene)
+    named = [phrase.candidates[0].id for phrase in sorted(reversed(phrases), key=lambda p: bool(p.after)) if phrase.candidates and not phrase.pronoun]
+    return scene.model_copy(update={"focus": tuple(dict.fromkeys((*named, *scene.focus)))})
+
+
+def _leads_up(first: Act, second: Act, part: Part) -> bool:
+    """In "I reach over and take it" or "uncork the potion and drink it", the first clause is no act of its own."""
+    if not part.continues or second.verb in ("say", "emote"):
+        return False
+    if first.verb == "attempt":
+        return first.text.partition(" ")[0] not in w.DEEDS
+    return first.verb == second.verb != "attack" and first.roles == second.roles

@@ -29,10 +29,11 @@ class Phrase:
     pronoun: bool = False
     owner: bool = False  # "Borin's".
     head: str = ""
+    contradicts: bool = False  # It names another of a kind that is here: a gold key, beside a brass one.
 
     @property
     def is_missing(self) -> bool:
-        return not self.candidates and not self.pronoun and self.head not in w.INTANGIBLE
+        return not self.candidates and not self.pronoun and self.head not in w.INTANGIBLE | w.PARTS - {"door"}
 
 
 def phrases_in(text: str, words: Sequence[Word], scene: Scene) -> list[Phrase]:
@@ -42,7 +43,10 @@ def phrases_in(text: str, words: Sequence[Word], scene: Scene) -> list[Phrase]:
     at = 0
     while at < len(words):
         word = words[at]
-        if word.text in w.PRONOUNS and not (word.text == "her" and _is_possessive(words, at)):
+        if word.text in ("her", "his") and 0 < at < len(words) - 1 and words[at + 1].noun in w.BODY:
+            owners = _referents("him" if word.text == "his" else "her", scene)  # "For her throat", "into his hands".
+            found.append(_framed(Phrase(at, at, word.text, owners, pronoun=True, owner=True), words))
+        elif word.text in w.PRONOUNS and not (word.text in w.DETERMINERS and _is_possessive(words, at)):
             found.append(_framed(Phrase(at, at, word.text, _referents(word.text, scene), pronoun=True), words))
         elif word.is_content and word.text not in w.NUMBERS:
             last = _run_end(words, at, vocabulary, exact)
@@ -73,8 +77,10 @@ def _vocabulary(seen: Seen) -> dict[str, int]:
         for head in heads | ({*words} if whole and not is_person(seen) else set()):
             if not (is_person(seen) and name == seen.name and name[:1].isupper()):
                 scores = dict.fromkeys(w.synonyms(head), _SYNONYM) | scores
-    if is_person(seen) and seen.pronoun in ("he", "she"):
-        scores = dict.fromkeys(w.MEN if seen.pronoun == "he" else w.WOMEN, _SYNONYM) | scores
+    if is_person(seen):
+        scores = dict.fromkeys({"he": w.MEN, "she": w.WOMEN}.get(seen.pronoun, w.MEN | w.WOMEN), _SYNONYM) | scores
+    if "exits" in seen.groups:
+        scores |= {f"{word}ward": score for word, score in scores.items() if word in w.DIRECTIONS.values()}
     return scores
 
 
@@ -83,6 +89,11 @@ def _score(word: Word, scores: dict[str, int], exact: set[str]) -> int:
         return score
     if word.noun in exact:
         return 0
+    if (len(word.noun) > 4 or word.noun in w.NOUNS) and any(
+        score == _HEAD and meant.endswith(word.noun) and len(meant) > len(word.noun) + 3
+        for meant, score in scores.items()
+    ):
+        return _SYNONYM  # "Hammer" for "sledgehammer".
     slips = (
         min(score, _TYPO) for meant, score in scores.items() if score != _SYNONYM and w.is_typo_of(word.noun, meant)
     )
@@ -108,7 +119,7 @@ def _run_end(words: Sequence[Word], at: int, vocabulary: _Vocabulary, exact: set
             if here & people or (then & people and words[at].noun in w.KNOWN) or (here and then & people):
                 break
             # Whatever follows a thing's own noun is no part of its name, unless it is a noun too: "the cellar key".
-            if here and not then and following.noun not in w.NOUNS and words[at].noun in _heads(vocabulary):
+            if here and not then and following.noun not in w.NOUNS | w.PARTS and words[at].noun in _heads(vocabulary):
                 break
         at += 1
     return at
@@ -123,10 +134,16 @@ def _phrase(
     text: str, words: Sequence[Word], first: int, last: int, vocabulary: _Vocabulary, exact: set[str]
 ) -> Phrase:
     span = [word for word in words[first : last + 1] if word.text != "of"]
-    ranked = []
+    ranked, contradicts = [], False
     for seen, scores in vocabulary:
         each = [_score(word, scores, exact) for word in span]
-        if each[-1] and not _contradicted(span, seen):
+        if len(span) > 1 and "".join(word.noun for word in span[-2:]) in scores:
+            each[-1] = 2 * _HEAD  # "Saddle bag".
+        elif len(span) > 1 and span[-1].noun in w.PARTS and each[-2]:
+            each[-1] = each[-1] or each[-2] + _HEAD  # "The cabinet doors".
+        if each[-1] and _contradicted(span, seen):
+            contradicts = True
+        elif each[-1]:
             ranked.append((sum(each) + each[-1], seen))
     ranked.sort(key=lambda pair: -pair[0])
     return Phrase(
@@ -138,6 +155,7 @@ def _phrase(
         plural=span[-1].noun != span[-1].text and not span[-1].text.endswith("'s"),
         owner=span[-1].text.endswith("'s"),
         head=span[-1].noun,
+        contradicts=contradicts,
     )
 
 
@@ -173,8 +191,8 @@ def _referents(pronoun: str, scene: Scene) -> tuple[Seen, ...]:
 
     def suits(seen: Seen) -> bool:
         if not is_person(seen):
-            return pronoun in ("it", "them")
-        return seen.pronoun == w.PRONOUNS[pronoun] or (seen.pronoun == "they" and pronoun != "it")
+            return w.PRONOUNS[pronoun] == "it" or pronoun == "them"
+        return seen.pronoun == w.PRONOUNS[pronoun] or (seen.pronoun == "they" and w.PRONOUNS[pronoun] != "it")
 
     recent = tuple(seen for id in scene.focus for seen in scene.things if seen.id == id and suits(seen))
     people = tuple(seen for seen in scene.group("people") if suits(seen))

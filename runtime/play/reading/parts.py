@@ -12,6 +12,7 @@ from tablestage.runtime.play.reading.clauses import Clause, clause_of
 from tablestage.runtime.play.reading.mentions import is_person
 from tablestage.runtime.play.reading.results import Part
 from tablestage.runtime.play.reading.speaking import addressed_in
+from tablestage.runtime.play.reading.ways import is_direction
 
 _MARKED = regex.compile(
     r"""["“„](?P<quote>[^"“”„]*)(?:["”“]|$) | «(?P<quote>[^»]*)»? | 「(?P<quote>[^」]*)」? | 『(?P<quote>[^』]*)』?
@@ -20,10 +21,12 @@ _MARKED = regex.compile(
     regex.VERBOSE,
 )
 _SENTENCE = regex.compile(r"\S.*?(?:(?<!\b(?:Mr|Mrs|Ms|Dr|St))[.!?。！？]+(?=\s|$)|$)", regex.MULTILINE)
-_JOINT = regex.compile(r"\s*(?:[,;]\s*(?:and then|and|then)?|\b(?:and then|and|then|before)\b)\s+", regex.IGNORECASE)
+_JOINT = regex.compile(
+    r"\s*(?:[,;]\s*(?:and then|and|then)?|\b(?:and then|and|then|before|(?:so|as)(?= I\b))\b)\s+", regex.IGNORECASE
+)
 _QUOTED_NAME = regex.compile(r"\b(?:the|about|named|called|marked|labell?ed|word)\s*$", regex.IGNORECASE)
 _STATES = regex.compile(
-    r"\b(?:you|your|yours|you're|you'll|you've|u|ur|please)\b"
+    r"\b(?:you|your|yours|you're|you'll|you've|ur|please)\b| u\b|^i (?:didn'?t|did not|never)\b"
     r"|^(?:i'm|im|i am|i was|i have|i've|i had|we're|we are)\b(?! (?:go|gonna|head|leav|tak))"
     r"|^(?:i|we) (?:don't |do not |really |just )?(?:need|know|heard|believe|suppose|guess|mean|love|hate|like|came|saw"
     r"|agree|understand|want(?! to)|think (?!about|of))"
@@ -35,13 +38,15 @@ def parts_of(line: str, scene: Scene, verbs: Sequence[Affordance]) -> list[Part]
     pieces = list(_pieces(line))
     kinds = {kind for kind, _ in pieces}
     parts: list[Part] = []
-    for kind, text in pieces:
+    for index, (kind, text) in enumerate(pieces):
         if kind == "quote":
-            parts.append(Part(text=text, speech=True))
+            parts.append(Part(text=text.rstrip(","), speech=True))
             continue
-        sentences = list(_SENTENCE.finditer(text))
+        if kind == "prose" and index and pieces[index - 1][0] == "quote":
+            lead, text = _attribution(text, pieces[index - 1][1].endswith(","), scene, verbs)
+            parts += [lead] if lead else []
         start = None
-        for sentence in sentences:
+        for sentence in _SENTENCE.finditer(text):
             clause = clause_of(sentence[0], scene)
             # Beside quotes, the rest is done. Beside asterisks, the rest is said.
             if kind == "prose" and "quote" not in kinds and _is_said(clause, scene, verbs, "action" in kinds, start):
@@ -51,7 +56,9 @@ def parts_of(line: str, scene: Scene, verbs: Sequence[Affordance]) -> list[Part]
                 parts.append(Part(text=text[start : sentence.end()], speech=True))
             else:
                 start = None
-                parts += _clauses(sentence[0], scene, verbs)
+                starred = kind == "action" or "quote" in kinds
+                for number, part in enumerate(_clauses(sentence[0], scene, verbs)):
+                    parts.append(part.model_copy(update={"starred": starred, "continues": number > 0}))
     return _attributed(parts)
 
 
@@ -64,15 +71,30 @@ def _pieces(line: str) -> Iterator[tuple[_Kind, str]]:
             yield "prose", before.strip(" ,")
         kind: _Kind = "action" if found["quote"] is None else "quote"
         if text := found[kind].strip():
-            yield kind, text.rstrip(",")
+            yield kind, text
         at = found.end()
     if regex.search(r"\w", line[at:]):
         yield "prose", line[at:].strip(" ,")
 
 
+def _attribution(text: str, after_comma: bool, scene: Scene, verbs: Sequence[Affordance]) -> tuple[Part | None, str]:
+    """Splits "I say to Mara, and head for the door" into the lead of the quote before it, and the rest."""
+    ends = min(found.span() for found in (_JOINT.search(text), regex.search(r"[.!]|$", text)) if found)
+    clause = clause_of(text[: ends[0]], scene)
+    if clause.opens_with(w.SPEAKING) or (after_comma and clause.has_subject and not _acts(clause, verbs)):
+        whispered = clause.opens_with(["whisper"])
+        return Part(text="", speech=True, lead=clause.text, manner="whispered" if whispered else "aloud"), text[
+            ends[1] :
+        ]
+    return None, text
+
+
 def _acts(clause: Clause, verbs: Sequence[Affordance]) -> bool:
     cues = {cue for affordance in verbs for cue in affordance.cues}
-    return bool(clause.commands(verbs)) or clause.opens_with(cues | w.GESTURES | w.DEEDS | w.SPEAKING.keys())
+    bare_way = len(clause.words) == 1 and is_direction(clause.words[0].text)
+    return (
+        bare_way or bool(clause.commands(verbs)) or clause.opens_with(cues | w.GESTURES | w.DEEDS | w.SPEAKING.keys())
+    )
 
 
 def _is_said(clause: Clause, scene: Scene, verbs: Sequence[Affordance], by_default: bool, talking: int | None) -> bool:
@@ -80,11 +102,19 @@ def _is_said(clause: Clause, scene: Scene, verbs: Sequence[Affordance], by_defau
     if not words:
         return True
     lowered = " ".join(word.text for word in words)
-    if _reports_speech(clause):
+    if _reports_speech(clause) or (len(words) == 1 and is_direction(lowered)):
         return False
     if addressed_in(clause.text, scene) or clause.text.rstrip("!").endswith(("?", "？")):
         return True
-    if clause.has_subject and clause.meant and _acts(clause, verbs) and not regex.search(r"\byou", lowered):
+    if not clause.has_subject and regex.match(
+        r"(?:tell|give|show|help|follow|trust|get|bring|take|let) (?:me|us)\b|(?:go|come|carry) on\b(?! to)",
+        clause.lowered,
+    ):
+        return True
+    # A remark can lead up to a deed: "I'm starving, so I head for the kitchen".
+    later = (clause_of(clause.text[joint.end() :], scene) for joint in _JOINT.finditer(clause.text))
+    deeds = (each for each in (clause, *later) if each.meant and _acts(each, verbs))
+    if any(each.has_subject or each.lowered.startswith("off to") for each in deeds) and "you" not in lowered:
         return False
     if by_default or _STATES.search(lowered) or (talking is not None and not _acts(clause, verbs)):
         return True
@@ -105,7 +135,11 @@ def _after_filler(clause: Clause, verbs: Sequence[Affordance]) -> bool:
 def _reports_speech(clause: Clause) -> bool:
     following = [word.text for word in clause.words[1:3]]
     aloud = clause.opens_with(w.THINKING) and ("aloud" in following or "loud" in following)
-    spoken_to_them = following[:1] in (["me"], ["us"], ["you"]) or clause.opens_with(("promise", "swear", "thanks"))
+    spoken_to_them = following[:1] in (["me"], ["us"], ["you"]) or (
+        clause.opens_with(("promise", "swear")) and following[:1] != ["the"]
+    )
+    if clause.opens_with(("observe", "note", "order")) and following[:1] != ["to"]:
+        return False
     return (aloud or clause.opens_with(w.SPEAKING)) and not spoken_to_them and clause.words[0].text != "thanks"
 
 
@@ -116,7 +150,7 @@ def _clauses(sentence: str, scene: Scene, verbs: Sequence[Affordance]) -> Iterat
             clause_of(verb + sentence[start : joint.start()], scene),
             clause_of(sentence[joint.end() :], scene),
         )
-        if _reports_speech(left) or not left.meant:
+        if _reports_speech(left) or (not left.meant and left.has_subject):
             break  # What is said, or only thought, runs to the end of the sentence.
         shares_verb = _is_second_object(left, right, scene, verbs)
         if (_acts(right, verbs) or shares_verb) and not (left.opens_with(w.GESTURES) and right.opens_with(w.GESTURES)):
@@ -147,7 +181,7 @@ def _part(clause: Clause, scene: Scene) -> Part:
     ):
         taken += 1
     first = next(iter(clause.phrases(scene, skip=taken)), None)
-    if first and first.first <= 2 and first.after in ("", "to", "at", "with") and not first.owner:
+    if first and first.first <= 2 and first.after in ("", "to", "at", "with", "of") and not first.owner:
         person = any(is_person(seen) for seen in first.candidates) or first.pronoun
         if (
             person

@@ -14,6 +14,8 @@ class Part(Frozen):
     speech: bool = False
     lead: str = ""  # For speech, the words that say how and to whom: "I whisper to Mara".
     manner: Manner = "aloud"
+    starred: bool = False  # Between asterisks, so never speech.
+    continues: bool = False  # In one sentence with the clause before it.
 
 
 class Ask(Frozen):

@@ -42,7 +42,7 @@ def addressed_in(text: str, scene: Scene) -> Seen | None:
         for index, word in enumerate(words):
             # Each name is looked at alone, because unquoted speech runs words together: "don't worry Mara".
             found = phrases_in(sentence, [word], scene)
-            if not found or found[0].pronoun or found[0].owner or not (person := _person(found[0])):
+            if not found or found[0].pronoun or found[0].owner or not (person := _person(found[0], dead=True)):
                 continue
             own = fold(person.name).split()
             before = [each.text for each in words[:index] if each.text not in own]
@@ -65,13 +65,15 @@ def addressed_in(text: str, scene: Scene) -> Seen | None:
 def speech_act(part: Part, scene: Scene, written: str) -> Act | Ask | Absent:
     leads = phrases_in(part.lead, w.words_of(part.lead), scene)
     listener = next((person for phrase in leads if (person := _person(phrase, dead=True))), None)
-    if not listener and (missing := next((p for p in leads[1:] if p.is_missing and p.determiner == "the"), None)):
+    missing = next((p for p in leads[1:2] if p.is_missing and p.determiner == "the" and p.after in ("", "to")), None)
+    if missing and not listener:
         return Absent(phrase=missing.text, verb="say")
     listener = listener or addressed_in(part.text, scene)
     if not listener and not to_the_crowd(f"{part.lead} {part.text}"):
         people = scene.group("people")
         in_focus = (seen for id in scene.focus for seen in people if seen.id == id)
-        listener = next(in_focus, people[0] if len(people) == 1 else None)
+        named = people_named(part.text, scene) or people
+        listener = next(in_focus, named[0] if len(named) == 1 else None)
     text, manner = part.text, part.manner
     if not text:  # "Greet Mara": there are no words to quote but those.
         if regex.search(r"\b(?:say|ask|tell|whisper)s?\b", fold(part.lead)):

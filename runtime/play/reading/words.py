@@ -21,13 +21,22 @@ def word_set(key: str) -> frozenset[str]:
 
 GESTURES, DEEDS, THINKING, OPENERS = word_set("gestures"), word_set("deeds"), word_set("thinking"), word_set("openers")
 LEAD_INS, DETERMINERS, PREPOSITIONS = word_set("lead_ins"), word_set("determiners"), word_set("prepositions")
-JOINERS, INTANGIBLE, MEN, WOMEN = word_set("joiners"), word_set("intangible"), word_set("men"), word_set("women")
+JOINERS, INTANGIBLE, MEN, WOMEN = (
+    word_set("joiners"),
+    word_set("intangible") | word_set("body"),
+    word_set("men"),
+    word_set("women"),
+)
 SPEAKING = {word: manner for manner, words in _DATA["speaking"].items() for word in words.split()}
 NUMBERS = {word: number for number, word in enumerate(_DATA["numbers"].split(), 1)}
 DIRECTIONS: dict[str, str] = _DATA["directions"]
 CONTRASTS = [frozenset(line.split()) for line in _DATA["contrasts"]]
 TONES = {tone: regex.compile(pattern) for tone, pattern in _DATA["tones"].items()}
-PRONOUNS = {"it": "it", "him": "he", "her": "she", "them": "they"}
+PARTICLES, PARTS, SURFACES, BODY = (word_set(key) for key in ("particles", "parts", "surfaces", "body"))
+AIMING, CONSUMING, STATES, FOREIGN = (word_set(key) for key in ("aiming", "consuming", "states", "foreign"))
+VIOLENCE = word_set("violence")
+LASTING = regex.compile(r"\b(?:until|till|minutes?|hours?|while|time)\b")
+PRONOUNS = {"him": "he", "her": "she", "them": "they"} | dict.fromkeys(("it", "that", "this", "these", "those"), "it")
 FUNCTION_WORDS = (
     DETERMINERS | PREPOSITIONS | JOINERS | PRONOUNS.keys() | {"i", "me", "you", "is", "are", "here", "there"}
 )
@@ -35,6 +44,7 @@ FUNCTION_WORDS = (
 _SYNONYMS = [frozenset(line.split()) for kind in ("things", "places", "people") for line in _DATA[kind]]
 THINGS, PLACES, PEOPLE = (frozenset(" ".join(_DATA[kind]).split()) for kind in ("things", "places", "people"))
 NOUNS = frozenset().union(*_SYNONYMS)
+WEAPONS = frozenset().union(*(line for line in _SYNONYMS if "weapon" in line))
 KNOWN = NOUNS | INTANGIBLE | FUNCTION_WORDS | GESTURES | DEEDS | THINKING | OPENERS | SPEAKING.keys()
 
 
