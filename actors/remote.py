@@ -1,9 +1,10 @@
 """The two ends of a call between actors: a shell around a plain object, and a stand-in for that object elsewhere."""
 
 import asyncio
+import pickle
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar, cast
 
 import ray
@@ -17,11 +18,6 @@ T = TypeVar("T")
 RESTART_PATIENCE = 60
 
 
-@dataclass(frozen=True)
-class _Raised:
-    error: Exception
-
-
 class Shell:
     inner: Any
 
@@ -31,21 +27,37 @@ class Shell:
     async def ready(self) -> None:
         """Answers once the process is up."""
 
-    async def call(self, method: str, *arguments: Any) -> Any:
+    async def call(self, request: bytes) -> bytes:
+        """Ray passes bytes as they are, which is much quicker than its own way with each argument."""
+        method, arguments = pickle.loads(request)
         try:
-            return await getattr(self.inner, method)(*arguments)
+            return pickle.dumps((await getattr(self.inner, method)(*arguments), None))
         except Exception as error:
             # Ray would wrap it in a class of its own. Ours are part of the interface, so they travel as values.
             if type(error).__module__.startswith("tablestage."):
-                return _Raised(error)
+                return pickle.dumps((None, error))
             raise
+
+
+class Starting:
+    """Work that begins with the actor, so that a restart does it again, and that the driver can wait for."""
+
+    def __init__(self, work: Any) -> None:
+        self._task = asyncio.ensure_future(work)
+
+    async def started(self) -> None:
+        await self._task
 
 
 class Remote:
     """Ray's own retries are off, because they could splice two replies. `repeatable` calls wait out a restart here."""
 
-    def __init__(self, handle: Any, *, repeatable: bool) -> None:
-        self._handle, self._repeatable = handle, repeatable
+    def __init__(self, name: str, *, repeatable: bool) -> None:
+        self._name, self._repeatable = name, repeatable
+
+    @cached_property
+    def _handle(self) -> Any:
+        return ray.get_actor(self._name)
 
     def __getattr__(self, method: str) -> Callable[..., Awaitable[Any]]:
         if method.startswith("_"):
@@ -54,9 +66,9 @@ class Remote:
 
     async def _call(self, method: str, arguments: tuple[Any, ...]) -> Any:
         while True:
-            reference = self._handle.call.remote(method, *arguments)
+            reference = self._handle.call.remote(pickle.dumps((method, arguments)))
             try:
-                result = await reference
+                result, error = pickle.loads(await reference)
             except asyncio.CancelledError:
                 ray.cancel(reference, recursive=False)
                 raise
@@ -65,11 +77,15 @@ class Remote:
                 if self._repeatable:
                     continue
                 raise
-            if isinstance(result, _Raised):
-                raise result.error
+            if error:
+                raise error
             return result
 
     async def think(self, cue: Any) -> AsyncGenerator[Any]:
+        if not cue.stream:  # One reply costs Ray far less than a stream does.
+            for utterance in await self._call("think_through", (cue,)):
+                yield utterance
+            return
         references, ended = self._handle.think.remote(cue), False
         try:
             async for reference in references:
@@ -91,5 +107,5 @@ class Remote:
                 await asyncio.sleep(0.1)
 
 
-def remote(kind: Callable[..., T], handle: Any, *, repeatable: bool = True) -> T:
-    return cast(T, Remote(handle, repeatable=repeatable))
+def remote(kind: Callable[..., T], name: str, *, repeatable: bool = True) -> T:
+    return cast(T, Remote(name, repeatable=repeatable))

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from tablestage.actors.remote import Shell
+from tablestage.actors.remote import Shell, Starting
 from tablestage.config.ports import listen_on
 from tablestage.config.settings import Settings
 from tablestage.inference.embedded.supervisor import EmbeddedServer, Launch
@@ -16,16 +16,6 @@ if TYPE_CHECKING:
 
 # Makes the ASGI app for each port.
 AppFactory = Callable[["Worlds", "TurnClock"], dict[int, Any]]
-
-
-class Starting:
-    """Work that begins with the actor, so that a restart does it again, and that the driver can wait for."""
-
-    def __init__(self, work: Any) -> None:
-        self._task = asyncio.ensure_future(work)
-
-    async def started(self) -> None:
-        await self._task
 
 
 class ModelServerActor(Shell):

@@ -1,12 +1,11 @@
 """The actors of one shard. Each holds nothing that storage can't restore."""
 
 import asyncio
-from typing import Any
-
-import ray
+from contextlib import suppress
 
 from tablestage.actors.pool import PersonaPool
-from tablestage.actors.remote import Shell, remote
+from tablestage.actors.remote import Shell, Starting, remote
+from tablestage.config.errors import UserError
 from tablestage.config.settings import Endpoint, Settings
 from tablestage.inference.lanes import Models
 from tablestage.runtime.play.agent import PlayAgent
@@ -26,27 +25,29 @@ class WorldActor(Shell):
 
 
 class DiceAuthorityActor(Shell):
-    def __init__(self, settings: Settings, world: Any) -> None:
+    def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self.inner = DiceAuthority(remote(Worlds, world).dice_seed)
+        self.inner = DiceAuthority(remote(Worlds, "world").dice_seed)
 
 
 class PlayAgentActor(Shell):
-    def __init__(
-        self, settings: Settings, embedded: Endpoint | None, world: Any, dice: Any, personas: list[Any]
-    ) -> None:
+    def __init__(self, settings: Settings, embedded: Endpoint | None, personas: list[str]) -> None:
         super().__init__(settings)
-        pool = PersonaPool([remote(Persona, handle, repeatable=False) for handle in personas])
-        models, prompts = Models(settings, embedded), Prompts(settings)
-        crew = Crew(
-            settings, remote(Worlds, world), remote(DiceAuthority, dice), SimpleResolver(), pool, models, prompts
-        )
+        pool = PersonaPool([remote(Persona, name, repeatable=False) for name in personas])
+        worlds, dice = remote(Worlds, "world"), remote(DiceAuthority, "dice-authority")
+        crew = Crew(settings, worlds, dice, SimpleResolver(), pool, Models(settings, embedded), Prompts(settings))
         self.inner = PlayAgent(crew)
 
 
 class TurnClockActor(Shell):
-    async def __init__(self, settings: Settings, world: Any, agent: Any, tables: list[str]) -> None:  # type: ignore[misc]
+    async def __init__(self, settings: Settings, tables: list[str]) -> None:  # type: ignore[misc]
         super().__init__(settings)
-        self.inner = TurnClock(settings, remote(Worlds, world), remote(PlayAgent, agent, repeatable=False))
-        if ray.get_runtime_context().was_current_actor_reconstructed:  # At the first start, the model comes first.
-            self._resuming = asyncio.gather(*map(self.inner.resume, tables))
+        self.inner = TurnClock(settings, remote(Worlds, "world"), remote(PlayAgent, "play-agent", repeatable=False))
+        self._resuming = asyncio.create_task(self._resume(tables, settings.needs_embedded))
+
+    async def _resume(self, tables: list[str], embedded: bool) -> None:
+        with suppress(UserError):  # The driver meets the same error, and reports it.
+            if embedded:
+                await remote(Starting, "model-server").started()
+            for table in tables:
+                await self.inner.resume(table)

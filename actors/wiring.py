@@ -8,8 +8,8 @@ import ray
 from ray.exceptions import RayActorError
 
 from tablestage.actors.persona import PersonaActor
-from tablestage.actors.remote import remote
-from tablestage.actors.servers import AppFactory, GatewayActor, ModelServerActor, Starting
+from tablestage.actors.remote import Starting, remote
+from tablestage.actors.servers import AppFactory, GatewayActor, ModelServerActor
 from tablestage.actors.shard import DiceAuthorityActor, PlayAgentActor, TurnClockActor, WorldActor
 from tablestage.config.settings import Settings, Share
 from tablestage.inference.embedded.supervisor import Launch
@@ -22,41 +22,41 @@ class Troupe:
         self, settings: Settings, launch: Launch | None, apps: AppFactory, tables: list[str], personas: int
     ) -> None:
         self._settings, self._tables, shares = settings, tables, settings.shares
-        self._handles: list[Any] = []  # Ray ends an actor that nobody holds.
-        embedded = launch.endpoint if launch else None
-        self._servers = [self._start(ModelServerActor, "model-server", shares.model_server, launch)] if launch else []
-        world = self._start(WorldActor, "world", shares.world)
-        dice = self._start(DiceAuthorityActor, "dice-authority", shares.dice_authority, world)
-        pool = [self._start(PersonaActor, f"persona-{n}", shares.persona, embedded) for n in range(personas)]
-        agent = self._start(PlayAgentActor, "play-agent", shares.play_agent, embedded, world, dice, pool)
-        clock = self._start(TurnClockActor, "turn-clock", shares.turn_clock, world, agent, tables)
-        self.worlds, self._clock = remote(Worlds, world), remote(TurnClock, clock)
-        self._servers.append(self._start(GatewayActor, "gateway", shares.gateway, apps, self.worlds, self._clock))
+        self._handles: dict[str, Any] = {}  # Ray ends an actor that nobody holds.
+        self._worlds = remote(Worlds, "world")
+        embedded, pool = launch.endpoint if launch else None, [f"persona-{n}" for n in range(personas)]
+        # Actors find each other by name, so each comes after those that it calls.
+        if launch:
+            self._start(ModelServerActor, "model-server", shares.model_server, launch)
+        self._start(WorldActor, "world", shares.world)
+        self._start(DiceAuthorityActor, "dice-authority", shares.dice_authority)
+        for name in pool:
+            self._start(PersonaActor, name, shares.persona, embedded)
+        self._start(PlayAgentActor, "play-agent", shares.play_agent, embedded, pool)
+        self._start(TurnClockActor, "turn-clock", shares.turn_clock, tables)
+        self._start(
+            GatewayActor, "gateway", shares.gateway, apps, remote(Worlds, "world"), remote(TurnClock, "turn-clock")
+        )
 
     async def ready(self) -> None:
-        for handle in self._handles:
+        for name, handle in self._handles.items():
             await handle.ready.remote()
-        for handle in self._servers:
-            await remote(Starting, handle).started()
+            if name in ("model-server", "gateway"):
+                await remote(Starting, name).started()
         for table in self._tables:
-            await self.worlds.open(table, None)
-            await self._clock.resume(table)
+            await self._worlds.open(table, None)
 
     async def stop(self) -> None:
         """Leaves each world as one closed file. Open turns resume at the next start."""
         with suppress(RayActorError, TimeoutError):
             async with asyncio.timeout(5):
                 for name in ("gateway", "turn-clock", "play-agent"):
-                    ray.kill(ray.get_actor(name))
-                await self.worlds.shut()
-                for model_server in self._servers[:-1]:
-                    await model_server.stop.remote()
+                    ray.kill(self._handles[name])
+                await self._worlds.shut()
+                if "model-server" in self._handles:
+                    await self._handles["model-server"].stop.remote()
 
     def _start(self, kind: type, name: str, share: Share, *arguments: Any) -> Any:
         actor: Any = ray.remote(num_cpus=share.cpus, num_gpus=share.gpus, max_restarts=-1)(kind)
-        self._handles.append(
-            actor.options(name=name, max_concurrency=10_000, enable_task_events=False).remote(
-                self._settings, *arguments
-            )
-        )
-        return self._handles[-1]
+        actor = actor.options(name=name, max_concurrency=10_000, enable_task_events=False)
+        self._handles[name] = actor.remote(self._settings, *arguments)

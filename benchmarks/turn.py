@@ -85,7 +85,7 @@ def in_series(calls: list[dict[str, Any]], until: float) -> int:
 
 def lines(count: int, to: str = "everyone") -> list[str]:
     """Alternately prose that takes a call to interpret, and quoted speech, which takes none."""
-    forms = ("news of {topic} would be welcome from {to}", '"What do you think of {topic}, {to}?"')
+    forms = ("some news of {topic} from {to} at last", '"What do you think of {topic}, {to}?"')
     return [forms[n % 2].format(topic=TOPICS[n % len(TOPICS)], to=to) for n in range(count)]
 
 
@@ -100,11 +100,13 @@ async def on_standins(settings: Settings) -> dict[str, Any]:
     with standin_process(1) as url, host(settings, "slow", 8, ["--model-url", url]) as (link, _):
         eight = (await play(link, lines(12)[1::2]))[1:]
         one = await play(link, lines(10, NAMES[0])[1::2])
+        prose = await play(link, lines(4)[::2])
+    slow_calls = calls_by_turn(settings, "slow")  # Calls that take no time can't be seen to overlap.
     return {
         "runtime_share_ms": round(median(instant, "closed") * 1000, 1),
         "calls_a_turn": max(len(calls[int(each["turn"])]) for each in instant),
         "calls_in_series_to_first_reply": max(
-            in_series(calls[int(each["turn"])], each["first_at"]) for each in instant
+            in_series(slow_calls[int(each["turn"])], each["first_at"]) for each in prose
         ),
         "eight_personas_over_one": round(median(eight, "closed") / median(one, "closed"), 3),
     }

@@ -77,29 +77,34 @@ class Server:
     async def stream(self, request: Request, lane: Lane, call: Call) -> AsyncGenerator[str]:
         with self._failures():
             async with await self._post(request, lane) as response:
-                finished = False
-                async for line in response.content:
-                    if not line.startswith(b"data:"):
-                        continue
-                    if (data := line[5:].strip()) == b"[DONE]":
-                        finished = True
-                        continue
-                    chunk = _Chunk.model_validate_json(data)
-                    if chunk.error:
-                        raise self._refusal(500, json.dumps(chunk.error))
-                    if usage := chunk.usage:
-                        call.prompt_tokens, call.output_tokens = usage.prompt_tokens, usage.completion_tokens
-                        call.cached_tokens = (usage.prompt_tokens_details or _Cached()).cached_tokens
-                    for choice in chunk.choices or ():
-                        finished |= choice.finish_reason is not None
-                        call.cut_off |= choice.finish_reason == "length"
-                        if choice.delta and choice.delta.content:
-                            call.reply += choice.delta.content
-                            if len(call.reply) > MAX_REPLY_CHARACTERS:
-                                raise ModelError("model_nonsense", "The model server's reply did not end.")
-                            yield choice.delta.content
-                if not finished:
+                unread = b""
+                # Whatever has arrived together goes on together, which spares a quick server's reply many hops.
+                async for arrived in response.content.iter_any():
+                    *lines, unread = (unread + arrived).split(b"\n")
+                    before = len(call.reply)
+                    for line in lines:
+                        call.complete |= line.startswith(b"data:") and self._read(line[5:].strip(), call)
+                    if len(call.reply) + len(unread) > MAX_REPLY_CHARACTERS:
+                        raise ModelError("model_nonsense", "The model server's reply did not end.")
+                    if text := call.reply[before:]:
+                        yield text
+                if not call.complete:
                     raise ModelError("model_nonsense", "The model server sent no complete reply in the OpenAI format.")
+
+    def _read(self, data: bytes, call: Call) -> bool:
+        """Adds one event of the stream to the call. Whether it says that the reply is complete."""
+        if data == b"[DONE]":
+            return True
+        chunk = _Chunk.model_validate_json(data)
+        if chunk.error:
+            raise self._refusal(500, json.dumps(chunk.error))
+        if usage := chunk.usage:
+            call.prompt_tokens, call.output_tokens = usage.prompt_tokens, usage.completion_tokens
+            call.cached_tokens = (usage.prompt_tokens_details or _Cached()).cached_tokens
+        for choice in chunk.choices or ():
+            call.cut_off |= choice.finish_reason == "length"
+            call.reply += (choice.delta and choice.delta.content) or ""
+        return any(choice.finish_reason for choice in chunk.choices or ())
 
     async def _post(self, request: Request, lane: Lane) -> aiohttp.ClientResponse:
         url = f"{self._endpoint.url}/chat/completions"

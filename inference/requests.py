@@ -36,6 +36,7 @@ class Call:
     started: float
     ended: float = 0
     reply: str = ""
+    complete: bool = False
     cut_off: bool = False
     prompt_tokens: int | None = None
     cached_tokens: int | None = None

@@ -34,7 +34,7 @@ class Served:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def actors(self, kind):
-        return [each for each in self.family() if is_alive(each) and each.cmdline()[0].startswith(f"ray::{kind}")]
+        return [each for each in self.family() if is_alive(each) and each.cmdline()[0].startswith(f"ray::{kind}Actor")]
 
 
 def is_alive(process):

@@ -17,6 +17,7 @@ from tests.table import Played
 
 pytestmark = pytest.mark.host
 
+KINDS = ("World", "PlayAgent", "TurnClock", "DiceAuthority", "Persona", "Gateway")
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
@@ -60,8 +61,8 @@ async def test_a_host_outlives_each_actor_and_a_kill_costs_only_the_restart(tmp_
     arguments = (MILL, "--data-dir", tmp_path, "--model-url", standin.url, "--port", 0)
     with (tmp_path / "log").open("w") as log, serving(*arguments, stderr=log) as host:
         async with seated(host.link) as (play, frames):
-            for kind in ("World", "PlayAgent", "TurnClock", "DiceAuthority", "Persona", "Gateway"):
-                for actor in (actors := host.actors(f"{kind}Actor")):
+            for kind in KINDS:
+                for actor in (actors := host.actors(kind)):
                     actor.kill()
                 assert actors
                 played = await play('"Good day, everyone." I fish')
@@ -77,10 +78,12 @@ async def test_a_host_outlives_each_actor_and_a_kill_costs_only_the_restart(tmp_
             await asyncio.sleep(0)
             while not frames.replies:
                 await asyncio.sleep(0.05)
-            ours = host.actors("")
+            ours, family = [each for kind in KINDS for each in host.actors(kind)], host.family()
             host.process.kill()
             playing.cancel()
             assert survivors(ours, 30) == []
+            for helper in filter(is_alive, family):  # Two of Ray's own linger for a minute.
+                helper.kill()
     closed = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines() if "turn closed" in line]
     assert (closed[0]["world"], closed[0]["turn"]) == ("mill", 1)
 

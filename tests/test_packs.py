@@ -43,7 +43,7 @@ def test_a_pack_saved_on_windows_is_the_same_pack(copy, pack):
         ("locations/mill.md", "name: mill", "within: loft", r"\.md:\d: this place ends up inside itself"),
         ("encounters/found.md", "holds: flour", "holds: flower", r"found.md:4: .*no thing has the id `flower`"),
         ("encounters/found.md", "holds: flour", "has: flour", r"found.md:4: .*one of: at, holds"),
-        ("encounters/indoors.md", "grant: bless", "grant: curse", r"indoors.md:5: there is no verb `curse`"),
+        ("encounters/indoors.md", "grant: bless", "grant: curse", r"indoors.md:5: .*there is no verb `curse`"),
         ("campaign.md", "mint: eel", "mint: yard", r"campaign.md:24: .*no thing has the id `yard`"),
         ("state.json", '"shut"}', '"shut",\n}', r"state.json:[12]: the JSON can't be read"),
     ],

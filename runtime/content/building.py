@@ -158,6 +158,7 @@ class Builder(Seeding):
             self.name(spot.at(index), spec.id, "fact", made or t.UNDECLARED)
 
     def _verbs(self, top: Spot, verbs: list[dict[str, Any]]) -> None:
+        self.verbs = [*(each.verb for each in built_in_verbs()), *(str(raw.get("verb")) for raw in verbs)]
         for affordance in built_in_verbs():
             self.run(top, c.Define, affordance=affordance)
         for index, raw in enumerate(verbs):

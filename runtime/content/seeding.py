@@ -21,6 +21,7 @@ class Seeding:
     def __init__(self, root: Path) -> None:
         self.state = State()
         self.commands: list[c.Authored] = []
+        self.verbs: list[str] = []  # Named before any is defined, so that one can grant a later one.
         self._root = root
         self._ids: dict[str, tuple[str, Id]] = {}
 
@@ -51,6 +52,10 @@ class Seeding:
 
     def linker(self, roles: Collection[str]) -> Linker:
         def link(reference: str, kinds: tuple[str, ...]) -> str:
+            if kinds == ("verb",):
+                if reference not in self.verbs:
+                    raise ValueError(f"there is no verb `{reference}`. The verbs are: {', '.join(self.verbs)}")
+                return reference
             is_role = (
                 reference in roles or reference in DERIVED_ROLES or (reference == "others" and "audience" in kinds)
             )

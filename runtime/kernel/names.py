@@ -13,9 +13,12 @@ _SMALL = frozenset(("a", "an", "the", "of"))
 
 def fold(text: str) -> str:
     """Without case, accents or curly apostrophes."""
+    if text.isascii():
+        return text.lower()
     return regex.sub(r"\p{Mn}", "", unicodedata.normalize("NFKD", text.casefold())).replace("’", "'")
 
 
+@lru_cache(maxsize=8192)
 def singular(word: str) -> str:
     word = word.removesuffix("'s")
     if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):

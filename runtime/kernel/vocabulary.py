@@ -33,6 +33,7 @@ LatchRef = Annotated[str, _to("route", "resource")]
 ThingRef = Annotated[str, _to("subject", "place", "resource", "route")]
 FactRef = Annotated[str, _to("fact")]
 CommitmentRef = Annotated[str, _to("commitment")]
+VerbRef = Annotated[str, _to("verb")]
 AudienceRef = Annotated[str, _to("subject", "place", "audience")]
 Count = Annotated[int, Field(ge=1, le=10**9)]
 
@@ -198,12 +199,12 @@ class Advance(Frozen):
 
 
 class Grant(Frozen):
-    grant: str
+    grant: VerbRef
     to: SubjectRef = "actor"
 
 
 class Revoke(Frozen):
-    revoke: str
+    revoke: VerbRef
     source: SubjectRef = Field(default="actor", alias="from")
 
 
@@ -229,7 +230,10 @@ class Sway(Frozen):
 
 class Tell(Frozen):
     tell: str
-    to: AudienceRef = "here"  # A subject, everyone in a place, or `others` (here, but for the actor).
+    to: VerbRef = Annotated[str, _to("verb")]
+
+
+AudienceRef = "here"  # A subject, everyone in a place, or `others` (here, but for the actor).
 
 
 class Describe(Frozen):

@@ -15,7 +15,7 @@ from tablestage.runtime.play.projector import listed
 from tablestage.runtime.play.reading.guessing import Guesser
 from tablestage.runtime.play.reading.results import Absent, Reading
 from tablestage.runtime.play.ruling import IMPOSSIBLE, rule
-from tablestage.runtime.play.table.tickets import Opening, Superseded, Ticket, View
+from tablestage.runtime.play.table.tickets import Closing, Opening, Superseded, Ticket, View
 from tablestage.runtime.play.turn import Crew, Turn
 
 log = structlog.get_logger()
@@ -25,23 +25,25 @@ class PlayAgent:
     def __init__(self, crew: Crew) -> None:
         self._crew = crew
 
-    async def play(self, ticket: Ticket) -> None:
+    async def play(self, ticket: Ticket) -> bool:
+        """Whether narration may be due."""
         structlog.contextvars.bind_contextvars(world=ticket.world, turn=ticket.turn)
         with suppress(Superseded):
             if opening := await self._crew.worlds.begin(ticket.world, ticket.turn):
-                await _Playing(Turn(self._crew, opening.step, opening.view.verbs, opening.done), opening).run()
+                return await _Playing(Turn(self._crew, opening.step, opening.view.verbs, opening.done), opening).run()
+        return True  # An earlier attempt may have closed the turn.
 
     async def narrate(self, ticket: Ticket) -> None:
         structlog.contextvars.bind_contextvars(world=ticket.world, turn=ticket.turn)
         crew = self._crew
         calls: list[Call] = []
+        prose, tried = None, False
         if moment := await crew.worlds.moment(ticket.world, ticket.turn):
             try:
                 prose, tried = await narrate(crew.models, crew.prompts, moment, calls), True
             except ModelError as error:
                 log.warning("narration failed; the plain text stands", reason=error.text)
-                prose, tried = None, False
-            await crew.worlds.finish(ticket.world, ticket.turn, prose, calls, tried)
+        await crew.worlds.finish(ticket.world, ticket.turn, prose, calls, tried)
 
     async def warm(self, ticket: Ticket) -> None:
         """Has the server read the prompts that the next turn will start with, while the player reads and types."""
@@ -62,7 +64,7 @@ class _Playing:
         self._status: m.TurnStatus = "completed"
         self._asked: Reading | None = None
 
-    async def run(self) -> None:
+    async def run(self) -> bool:
         turn = self._turn
         try:
             goes_on = not self._input.text.strip()
@@ -81,8 +83,10 @@ class _Playing:
             turn.notices.append(m.Notice(text=f"The fallback model answered for: {', '.join(lanes)}."))
         errors = [m.Error(code=error.code, text=error.text) for error in turn.errors[:1]]
         status = "failed" if errors else self._status
-        await turn.crew.worlds.close(turn.step, status, [*turn.notices, *errors], turn.calls, self._asked)
+        closing = Closing(status, [*turn.notices, *errors], turn.held, turn.calls, self._asked)
+        narrating = await turn.crew.worlds.close(turn.step, closing)
         log.info("turn closed", status=status, calls=len(turn.calls))
+        return narrating
 
     async def _interpret_and_act(self) -> None:
         """A line is read in stages, because what follows "go to the cellar" is about the cellar."""

@@ -23,6 +23,7 @@ log = structlog.get_logger()
 class TurnClock:
     def __init__(self, settings: Settings, worlds: Worlds, agent: PlayAgent) -> None:
         self._deadline = settings.play.turn_deadline
+        self._warms = settings.needs_embedded if settings.play.warm_caches is None else settings.play.warm_caches
         self._worlds, self._agent = worlds, agent
         self._queues: defaultdict[tuple[str, Id | None], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._running: set[Ticket] = set()
@@ -45,7 +46,7 @@ class TurnClock:
     async def idle(self, world: str, subject: Id) -> None:
         """A player has sat down."""
         if not self._busy(world, subject) and (world, subject) not in self._idle_work:
-            self._idle_work[world, subject] = self._spawn(self._agent.warm(Ticket(world, 0, subject)))
+            self._idle_work[world, subject] = self._spawn(self._narrate_and_warm(Ticket(world, 0, subject), False))
 
     async def stop(self) -> None:
         while self._tasks:
@@ -77,21 +78,21 @@ class TurnClock:
     async def _run(self, ticket: Ticket) -> None:
         world, subject = ticket.world, ticket.subject
         structlog.contextvars.bind_contextvars(world=world, turn=ticket.turn)
+        own = self._queues[world, subject]
+        moved = own.locked() or ticket.place is None
         try:
-            async with self._queues[world, subject], self._queues[world, await self._worlds.place_of(world, subject)]:
-                await self._play(ticket)
+            async with own, self._queues[world, await self._worlds.place_of(world, subject) if moved else ticket.place]:
+                narrating = await self._play(ticket)
         finally:
             self._running.discard(ticket)
-        narration = self._spawn(self._narrate_and_warm(ticket))
-        if self._busy(world, subject):
-            narration.cancel()
-        else:
-            self._idle_work[world, subject] = narration
-        await asyncio.wait([narration])
-        # However narration ended, clients must hear that it has. This changes nothing if they already have.
-        await self._worlds.finish(world, ticket.turn, None, (), False)
+        if not self._busy(world, subject):
+            self._idle_work[world, subject] = idle_work = self._spawn(self._narrate_and_warm(ticket, narrating))
+            await asyncio.wait([idle_work])
+        if narrating:
+            # However narration ended, clients must hear that it has. This changes nothing if they already have.
+            await self._worlds.finish(world, ticket.turn, None, (), False)
 
-    async def _play(self, ticket: Ticket) -> None:
+    async def _play(self, ticket: Ticket) -> bool:
         try:
             async with asyncio.timeout(self._deadline):
                 while True:  # The World counts the tries, and closes the turn after the last.
@@ -103,8 +104,10 @@ class TurnClock:
         except TimeoutError:
             text = f"The turn passed its deadline of {self._deadline:g} s, and was stopped. What you were shown stands."
             await self._worlds.fail(ticket.world, ticket.turn, m.Error(code="turn_deadline", text=text))
+            return True
 
-    async def _narrate_and_warm(self, ticket: Ticket) -> None:
-        await self._agent.narrate(ticket)
-        await self._worlds.finish(ticket.world, ticket.turn, None, (), False)
-        await self._agent.warm(ticket)
+    async def _narrate_and_warm(self, ticket: Ticket, narrating: bool) -> None:
+        if narrating:
+            await self._agent.narrate(ticket)
+        if self._warms:
+            await self._agent.warm(ticket)

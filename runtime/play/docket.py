@@ -164,7 +164,7 @@ def _choices(state: State, clause: Clause, scene: Scene, target: Seen | None, no
         yield Choice(
             f"{target.the} is ruined", (v.Consume(consume=target.id), _say(f"That is the end of {target.the}."))
         )
-    elif (clues := list(_clues(state, clause, scene, notes))) and not (wanted and wanted.count):
+    elif not _wants_another(wanted) and (clues := list(_clues(state, clause, scene, notes))):
         yield from clues
     elif wanted and wanted.head not in w.INTANGIBLE | {"clue"} and clause.opens_with(_GETS | _SEARCHES):
         yield from _finds(wanted)
@@ -181,6 +181,11 @@ def _choices(state: State, clause: Clause, scene: Scene, target: Seen | None, no
         for duty in (state.commitments[id] for id in state.minds[me].commitments[-5:]):
             if duty.kind == "obligation" and len(terms(duty.text) & terms(clause.text)) >= 2:
                 yield Choice("a promise is kept", (v.Discharge(discharge=duty.id), _say("You have kept your word.")))
+
+
+def _wants_another(wanted: Phrase | None) -> bool:
+    """Someone who looks for a rope or five coins is not searching for whatever there may be to find."""
+    return wanted is not None and (bool(wanted.count) or (wanted.determiner in ("a", "an") and wanted.head in w.NOUNS))
 
 
 def _clues(state: State, clause: Clause, scene: Scene, notes: list[str]) -> Iterator[Choice]:

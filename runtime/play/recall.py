@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from functools import lru_cache
 from itertools import islice
 
 from tablestage.runtime.kernel.names import singular
@@ -14,7 +15,7 @@ _EMPTY = w.FUNCTION_WORDS | w.OPENERS | w.LEAD_INS | {
     "get", "got", "see", "very", "than", "one", "remember", "ask", "you're", "didn't", "can't", "am", "us", "like",
 }  # fmt: skip
 # A word that is in more facts than this says little, so only the latest of them are looked at.
-_MOST_A_WORD = 50
+_MOST_A_WORD = 20
 
 
 def terms(text: str) -> set[str]:
@@ -22,6 +23,7 @@ def terms(text: str) -> set[str]:
     return {_root(word) for word in words}
 
 
+@lru_cache(maxsize=8192)
 def _root(word: str) -> str:
     word = singular(word)
     for ending in ("ing", "ed", "e"):
@@ -51,6 +53,6 @@ class Recall:
             found = self._facts.get((who, term), [])
             for id in dict.fromkeys((*found[:10], *found[-_MOST_A_WORD:])):
                 fact = self._state.facts[id]
-                keyword = 2 if term in terms(" ".join(fact.about)) else 1
-                scores[id] += keyword * math.log(1 + len(known) / len(found)) * (0.7 if fact.speaker else 1)
+                weight = 0.7 if fact.speaker else 2 if term in terms(" ".join(fact.about)) else 1
+                scores[id] += weight * math.log(1 + len(known) / len(found))
         return [self._state.facts[id] for id in sorted(scores, key=lambda id: -scores[id])]

@@ -8,7 +8,8 @@ from tablestage.inference.lanes import Models
 from tablestage.inference.requests import Call, ModelError
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.affordances import Affordance
-from tablestage.runtime.kernel.commands import Act, Command, Fate
+from tablestage.runtime.kernel.commands import Act, Command, Fate, Think
+from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.personas.persona import Thinker
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.reading.interpreter import Interpreter
@@ -44,9 +45,25 @@ class Turn:
     calls: list[Call] = field(default_factory=list)
     errors: list[ModelError] = field(default_factory=list)
     notices: list[m.Payload] = field(default_factory=list)
+    held: list[Act | Think] = field(default_factory=list)
+    _replies: int = 0
 
     def interpreter(self, view: View) -> Interpreter:
         return Interpreter(self.crew.models, self.crew.prompts, view.scene, view.verbs, self.calls)
+
+    def reply_step(self, subject: Id) -> str:
+        self._replies += 1
+        return f"reply:{subject}:{self._replies}"
+
+    def hold(self, command: Act | Think) -> None:
+        """A Persona's words wait only while more have already arrived, so that they share one transaction."""
+        self.held.append(command)
+        self.memos[f"reply:{command.actor}:"] = "begun"
+
+    async def flush(self) -> None:
+        if self.held:
+            held, self.held = self.held, []
+            await self.commit(self.reply_step(held[0].actor), held)
 
     async def commit(self, name: str, commands: Sequence[Command]) -> Committed:
         committed = await self.crew.worlds.commit(self.step, name, commands, self.memos)

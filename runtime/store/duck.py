@@ -18,16 +18,19 @@ LOCK_PATIENCE = 6.0
 
 _CONFIG: dict[str, Any] = {"threads": 1, "autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _SCHEMA = """
-CREATE TABLE meta (format_version INTEGER, epoch BIGINT, head BIGINT, dice_seed TEXT);
+CREATE TABLE meta (format_version INTEGER, epoch BIGINT, dice_seed TEXT);
 CREATE TABLE journal (seq BIGINT, body TEXT, digest TEXT);
 CREATE TABLE snapshots (seq BIGINT, body TEXT, digest TEXT);
-CREATE TABLE table_log (seq BIGINT, kind TEXT, turn BIGINT, body TEXT, subject TEXT, key TEXT, number BIGINT);
+CREATE TABLE table_log (
+    seq BIGINT, kind TEXT, turn BIGINT, body TEXT, subject TEXT, key TEXT, number BIGINT, journal_seq BIGINT
+);
 """
 # Rows travel as one JSON parameter: binding them one by one is some thirty times slower.
 _ADD_RECORDS = """INSERT INTO journal SELECT unnest(from_json(?,
-    '[{"seq": "BIGINT", "body": "TEXT", "digest": "TEXT"}]'), recursive := true)"""
+    '[{"seq": "BIGINT", "body": "TEXT", "digest": "TEXT"}]'), recursive := true) FROM meta WHERE epoch = ?"""
 _ADD_ENTRIES = """INSERT INTO table_log SELECT unnest(from_json(?, '[{"seq": "BIGINT", "kind": "TEXT", "turn": "BIGINT",
-    "body": "TEXT", "subject": "TEXT", "key": "TEXT", "number": "BIGINT"}]'), recursive := true)"""
+    "body": "TEXT", "subject": "TEXT", "key": "TEXT", "number": "BIGINT"}]'), recursive := true), ?
+    FROM meta WHERE epoch = ?"""
 _FIRST_BREAK = """
 SELECT min(position) FROM (
     SELECT seq, digest, row_number() OVER w AS position, sha256(lag(digest, 1, '') OVER w || body) AS due
@@ -42,12 +45,12 @@ class DuckStore:
         self.name, self._path, self._patience = path.stem, path, patience
         self._db = self._connect(read_only=True)
         self._epoch: int | None = None
+        self._head = self._logged = 0
         try:
             version = self._one("SELECT format_version FROM meta")
             if version != FORMAT_VERSION:
                 raise UserError(f"The world {self.name!r} has format {version}, from a newer Tablestage. Upgrade.")
             self.dice_seed: str = self._one("SELECT dice_seed FROM meta")
-            self._logged: int = self._one("SELECT count(*) FROM table_log")
         except UserError:
             self.close()
             raise
@@ -60,7 +63,7 @@ class DuckStore:
         partial = path.with_suffix(f".{os.getpid()}.partial")
         try:
             with duckdb.connect(partial, config=_CONFIG) as db:
-                db.execute(_SCHEMA).execute("INSERT INTO meta VALUES (?, 0, 0, ?)", [FORMAT_VERSION, dice_seed])
+                db.execute(_SCHEMA).execute("INSERT INTO meta VALUES (?, 0, ?)", [FORMAT_VERSION, dice_seed])
             store = DuckStore(partial)
             try:
                 store.claim()
@@ -76,23 +79,20 @@ class DuckStore:
         self._db.close()
         self._db = self._connect(read_only=False)
         self._epoch = self._one("UPDATE meta SET epoch = epoch + 1 RETURNING epoch")
-        self._logged = self._one("SELECT count(*) FROM table_log")
+        self._head, self._logged = (self._one(f"SELECT count(*) FROM {log}") for log in ("journal", "table_log"))
 
     def append(self, records: Sequence[Record], entries: Sequence[Entry], snapshot: Snapshot | None = None) -> None:
-        db = self._db
+        # While the epoch is ours, nobody else has moved the journal's head.
+        if records and records[0].seq != self._head + 1:
+            raise Fenced(f"The journal of {self.name!r} is at {self._head}, not {records[0].seq - 1}.")
+        db, head = self._db, self._head + len(records)
+        rows = [{"seq": seq, **vars(entry)} for seq, entry in enumerate(entries, self._logged + 1)]
         db.begin()
         try:
             if records:
-                fence = "UPDATE meta SET head = ? WHERE epoch = ? AND head = ?"
-                held = db.execute(fence, [records[-1].seq, self._epoch, records[0].seq - 1]).fetchone()
-                db.execute(_ADD_RECORDS, [json.dumps([vars(record) for record in records])])
-            else:
-                held = db.execute("SELECT count(*) FROM meta WHERE epoch = ?", [self._epoch]).fetchone()
-            if held != (1,):
-                raise Fenced(f"The world {self.name!r} has been written to by someone else.")
-            if entries:
-                rows = [{"seq": seq, **vars(entry)} for seq, entry in enumerate(entries, self._logged + 1)]
-                db.execute(_ADD_ENTRIES, [json.dumps(rows)])
+                self._expect(len(records), _ADD_RECORDS, json.dumps([vars(each) for each in records]), self._epoch)
+            if rows:
+                self._expect(len(rows), _ADD_ENTRIES, json.dumps(rows), head, self._epoch)
             if snapshot:
                 db.execute("DELETE FROM snapshots")
                 db.execute("INSERT INTO snapshots VALUES (?, ?, ?)", [snapshot.seq, snapshot.body, snapshot.digest])
@@ -101,7 +101,7 @@ class DuckStore:
             with suppress(duckdb.Error):  # A commit that failed has rolled back already.
                 db.rollback()
             raise
-        self._logged += len(entries)
+        self._head, self._logged = head, self._logged + len(entries)
 
     def records(self, after: int = 0) -> Iterator[Record]:
         page = "SELECT seq, body, digest FROM journal WHERE seq > ? ORDER BY seq LIMIT 5000"
@@ -112,8 +112,9 @@ class DuckStore:
     def first_break(self) -> int | None:
         if broken := self._one(_FIRST_BREAK):
             return int(broken)
-        held, head = self._one("SELECT count(*) FROM journal"), self._one("SELECT head FROM meta")
-        return None if held == head else int(min(held, head) + 1)
+        # A chain that has lost its end is still a chain, but the table log knows how far it went.
+        held, known = self._one("SELECT count(*) FROM journal"), self._one("SELECT max(journal_seq) FROM table_log")
+        return int(held) + 1 if held < (known or 0) else None
 
     def snapshot(self) -> Snapshot | None:
         return next((Snapshot(*row) for row in self._all("SELECT seq, body, digest FROM snapshots")), None)
@@ -149,6 +150,10 @@ class DuckStore:
                     mend = "Stop that host, join it with --join, or choose another name with --world."
                     raise Busy(f"The world {self.name!r} is open in another host. {mend}") from None
                 time.sleep(0.2)
+
+    def _expect(self, rows: int, statement: str, *values: object) -> None:
+        if self._db.execute(statement, values).fetchone() != (rows,):
+            raise Fenced(f"The world {self.name!r} has been written to by someone else.")
 
     def _all(self, query: str, *values: object) -> list[tuple[Any, ...]]:
         try:

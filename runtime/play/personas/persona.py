@@ -29,7 +29,7 @@ class Cue:
 class Utterance:
     pieces: tuple[Piece, ...] = ()
     written: str = ""  # The reply so far, which the kernel checks speech against.
-    calls: tuple[Call, ...] = ()
+    calls: tuple[Call, ...] = ()  # On the last one only.
     error: ModelError | None = None
 
 
@@ -55,7 +55,7 @@ class Persona:
                         pieces += reader.feed(text)
                         if reader.done:
                             break
-                        if cue.stream and any(piece.kind != "thought" for piece in pieces):
+                        if cue.stream and not calls[-1].complete and any(piece.kind != "thought" for piece in pieces):
                             yield Utterance(tuple(pieces), reader.written)
                             pieces = []
             except ModelError as error:
@@ -67,6 +67,9 @@ class Persona:
                 return
             yield Utterance(tuple(piece for piece in pieces if piece.kind == "gesture"), reader.written)
             briefing = replace(briefing, in_mind=(*briefing.in_mind, _REMINDER))
+
+    async def think_through(self, cue: Cue) -> list[Utterance]:
+        return [utterance async for utterance in self.think(cue)]
 
     async def warm(self, cue: Cue) -> list[Call]:
         calls: list[Call] = []

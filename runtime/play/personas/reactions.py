@@ -8,7 +8,7 @@ from dataclasses import replace
 import regex
 
 from tablestage.proto import messages as m
-from tablestage.runtime.kernel.commands import Act, Command, Think
+from tablestage.runtime.kernel.commands import Act, Think
 from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.kernel.names import fold
 from tablestage.runtime.kernel.percepts import Scene
@@ -33,6 +33,7 @@ async def react(turn: Turn, acts: Sequence[Act]) -> None:
     if len(cast) > 1 and turn.crew.models.on_cpu("persona"):
         # Calls on a CPU slow each other down, so the one addressed has it alone, and the rest then hear that reply.
         await _at_once(turn, cast[:1])
+        await turn.flush()
         cast = await turn.crew.worlds.dispatch(turn.step, acts, [each.scene.actor.id for each in cast[1:]])
     await _at_once(turn, cast)
 
@@ -44,8 +45,9 @@ async def _at_once(turn: Turn, cast: list[Dispatch]) -> None:
     tasks = [asyncio.create_task(_listen(turn, each, not index, queues[index])) for index, each in enumerate(cast)]
     try:
         for each, queue, task in zip(cast, queues, tasks, strict=True):
-            await _Reply(turn, each).commit(queue)
-            await task
+            if not await _Reply(turn, each).commit(queue):
+                await task  # It broke off, and this says why.
+        await asyncio.gather(*tasks)
     finally:
         for task in tasks:
             task.cancel()
@@ -71,26 +73,28 @@ class _Reply:
         self._scene: Scene = dispatch.scene
         self._me: Id = dispatch.scene.actor.id
         self._listener = dispatch.listener
-        self._steps = 0
-        self._waiting: list[Command] = []
         self._shown = False
 
-    async def commit(self, queue: asyncio.Queue[Utterance | None]) -> None:
-        while utterance := await queue.get():
+    async def commit(self, queue: asyncio.Queue[Utterance | None]) -> bool:
+        """Whether the reply came to its end."""
+        while True:
+            if queue.empty():
+                await self._turn.flush()
+            if (utterance := await queue.get()) is None:
+                return False
             self._turn.calls += utterance.calls
+            self._turn.errors += filter(None, [utterance.error])
             for piece in utterance.pieces:
                 await self._take(piece, utterance.written)
-            if queue.empty():  # Whatever has arrived by now goes in one transaction.
-                await self._flush()
-            if utterance.error:
-                self._turn.errors.append(utterance.error)
-        await self._flush()
+            if utterance.calls:
+                break
         if self._dispatch.briefing.addressed and not self._shown and not self._turn.errors:
             self._turn.notices.append(m.Notice(text=capitalised(f"{self._scene.actor.the} gives no answer.")))
+        return True
 
     async def _take(self, piece: Piece, written: str) -> None:
         if piece.kind == "thought":
-            self._waiting.append(Think(actor=self._me, text=piece.text))
+            self._turn.hold(Think(actor=self._me, text=piece.text))
         elif piece.kind == "gesture":
             await self._do(piece.text)
         else:
@@ -98,9 +102,7 @@ class _Reply:
             self._listener = called.id if called else self._listener
             roles = {"listener": self._listener} if self._listener else {}
             tone = tone_of(piece.text)
-            self._waiting.append(
-                Act(actor=self._me, verb="say", roles=roles, text=piece.text, written=written, tone=tone)
-            )
+            self._turn.hold(Act(actor=self._me, verb="say", roles=roles, text=piece.text, written=written, tone=tone))
             self._shown = True
             if _AGREES.match(fold(piece.text)) and any(offer.personal for offer in self._scene.offers):
                 trade = next(each for each in self._turn.verbs if each.verb == "trade")
@@ -114,9 +116,9 @@ class _Reply:
             Grounds(clause_of(part.text, self._scene), self._scene, verbs, text) for part in parts if not part.speech
         ]
         if not any(each.shows_an_act() for each in clauses):
-            self._waiting.append(Act(actor=self._me, verb="emote", text=as_gesture(clause_of(text, self._scene))))
+            self._turn.hold(Act(actor=self._me, verb="emote", text=as_gesture(clause_of(text, self._scene))))
             return
-        await self._flush()
+        await self._turn.flush()
         view = await self._turn.crew.worlds.view(self._turn.step.world, self._me)
         if view is None:
             return
@@ -127,16 +129,7 @@ class _Reply:
                 await self._act(act)
 
     async def _act(self, act: Act) -> None:
-        await self._flush()
-        self._shown |= await self._turn.act(self._next_step(), act)
+        await self._turn.flush()
+        self._shown |= await self._turn.act(self._turn.reply_step(self._me), act)
         if view := await self._turn.crew.worlds.view(self._turn.step.world, self._me):
             self._scene = view.scene
-
-    async def _flush(self) -> None:
-        if self._waiting:
-            waiting, self._waiting = self._waiting, []
-            await self._turn.commit(self._next_step(), waiting)
-
-    def _next_step(self) -> str:
-        self._steps += 1
-        return f"reply:{self._me}:{self._steps}"

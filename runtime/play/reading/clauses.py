@@ -1,6 +1,6 @@
 """One clause, taken apart: its verb, whether it is meant, and what it names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import regex
@@ -37,15 +37,15 @@ class Clause:
     meant: bool  # False for a negation, a thought or a plan.
 
     @property
-    def verb(self) -> list[str]:
-        return w.stems(self.words[0].text) if self.words else []
+    def verb(self) -> tuple[str, ...]:
+        return w.stems(self.words[0].text) if self.words else ()
 
     @property
     def predicate(self) -> str:
         return self.text[self.words[0].start :].rstrip(" .!") if self.words else self.text
 
-    def opens_with(self, verbs: Iterable[str]) -> bool:
-        return not set(self.verb).isdisjoint(verbs)
+    def opens_with(self, verbs: Container[str]) -> bool:
+        return any(stem in verbs for stem in self.verb)
 
     @property
     def lowered(self) -> str:
@@ -64,19 +64,19 @@ class Clause:
 
     def commands(self, verbs: Sequence[Affordance]) -> list[tuple[Affordance, int]]:
         """The verbs that it opens with, the longest wording first, each with how many words that takes up."""
-        found = []
+        found, verb = [], self.verb
+        following = [_MINE.get(word.text, word.text) for word in self.words[1:]]
         for affordance in verbs:
             for wording in (affordance.verb, *affordance.words) if affordance.words else ():
                 first, *others = wording.split()
-                following = [_MINE.get(word.text, word.text) for word in self.words[1:]]
-                if first in self.verb and following[: len(others)] == others:
+                if first in verb and following[: len(others)] == others:
                     found.append((len(others) + 1, affordance, len(others) + 1))
-                elif first in self.verb and len(others) == 1 and others[0] in w.PARTICLES and others[0] in following:
+                elif first in verb and len(others) == 1 and others[0] in w.PARTICLES and others[0] in following:
                     found.append((2, affordance, 1))  # "Pick the lamp up."
-        if not found and self.words and len(typed := self.words[0].text) > 2:
+        if not found and self.words and len(typed := self.words[0].text) > 2 and not self.opens_with(w.KNOWN):
             known = {cue for affordance in verbs for cue in affordance.cues}
             slips = (a for a in verbs if any(w.is_typo_of(typed, each) for each in a.words if " " not in each))
-            found = [(1, affordance, 1) for affordance in slips if not self.opens_with(known | w.KNOWN)]
+            found = [(1, affordance, 1) for affordance in slips if not self.opens_with(known)]
         return [(affordance, skip) for _, affordance, skip in sorted(found, key=lambda each: -each[0])]
 
 

@@ -64,10 +64,10 @@ class Grounds:
             return await self._checked(evident[0], self.phrases, guesser) or self._attempt()
         if self._verb("go") and clause.opens_with(("climb",)) and (way := way_meant(clause, 1, scene)):
             return self._go(way)
-        if any(p.head in w.GESTURES and p.determiner in ("a", "an") and not p.after for p in self.phrases):
-            return self._gesture(as_gesture(clause))  # "Gives her a smile".
         if clause.opens_with(w.DEEDS) or clause.tries or (clause.opens_with(["pick"]) and "lock" in clause.lowered):
             return self._attempt()
+        if any(p.head in w.GESTURES and p.determiner in ("a", "an") and not p.after for p in self.phrases):
+            return self._gesture(as_gesture(clause))  # "Gives her a smile".
         if clause.opens_with(w.GESTURES) and not self.cued:
             waits = self._verb("wait") if w.LASTING.search(clause.lowered) else None
             return settle(Binding(waits), clause, scene) if waits else self._gesture(as_gesture(clause))

@@ -114,7 +114,11 @@ def with_focus(scene: Scene, act: Act) -> Scene:
 def _having_named(scene: Scene, before: str) -> Scene:
     """A pronoun means what the line has just named, whether or not that was acted on."""
     phrases = phrases_in(before[-200:], w.words_of(before[-200:]), scene)
-    named = [phrase.candidates[0].id for phrase in sorted(reversed(phrases), key=lambda p: bool(p.after)) if phrase.candidates and not phrase.pronoun]
+    named = [
+        phrase.candidates[0].id
+        for phrase in sorted(reversed(phrases), key=lambda p: bool(p.after))
+        if phrase.candidates and not phrase.pronoun
+    ]
     return scene.model_copy(update={"focus": tuple(dict.fromkeys((*named, *scene.focus)))})
 
 

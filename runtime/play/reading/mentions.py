@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from tablestage.runtime.kernel.names import name_words
 from tablestage.runtime.kernel.percepts import Scene, Seen
@@ -63,6 +64,7 @@ def is_person(seen: Seen) -> bool:
 _Vocabulary = list[tuple[Seen, dict[str, int]]]
 
 
+@lru_cache(maxsize=1024)
 def _vocabulary(seen: Seen) -> dict[str, int]:
     scores: dict[str, int] = {}
     names = [seen.name, *seen.aliases, *filter(None, (seen.role, seen.direction))]

@@ -31,17 +31,18 @@ def tone_of(text: str) -> Tone:
 
 
 def people_named(text: str, scene: Scene) -> list[Seen]:
-    phrases = phrases_in(text, w.words_of(text), scene)
+    phrases = phrases_in(text, w.words_of(text), _people_of(scene))
     return [person for phrase in phrases if not phrase.pronoun and (person := _person(phrase))]
 
 
 def addressed_in(text: str, scene: Scene) -> Seen | None:
     """The person who is called by name: "Mara, ...", "..., Mara?", "hey Mara ..."."""
+    people = _people_of(scene)
     for sentence in regex.split(r"(?<=[.!?])\s+", text):
         words = w.words_of(sentence)
         for index, word in enumerate(words):
             # Each name is looked at alone, because unquoted speech runs words together: "don't worry Mara".
-            found = phrases_in(sentence, [word], scene)
+            found = phrases_in(sentence, [word], people) if word.is_content else []
             if not found or found[0].pronoun or found[0].owner or not (person := _person(found[0], dead=True)):
                 continue
             own = fold(person.name).split()
@@ -83,6 +84,10 @@ def speech_act(part: Part, scene: Scene, written: str) -> Act | Ask | Absent:
     return Act(
         actor=scene.actor.id, verb="say", roles=roles, text=text, written=written, manner=manner, tone=tone_of(text)
     )
+
+
+def _people_of(scene: Scene) -> Scene:
+    return scene.model_copy(update={"things": tuple(scene.group("people", "bodies"))})
 
 
 def _person(phrase: Phrase, *, dead: bool = False) -> Seen | None:

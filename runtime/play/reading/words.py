@@ -1,7 +1,7 @@
 """Splits prose into words, and holds what is known of them."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -71,12 +71,13 @@ def is_adverb(word: str) -> bool:
     return len(word) > 5 and word.endswith("ly")
 
 
-@cache
+@lru_cache(maxsize=4096)
 def synonyms(noun: str) -> frozenset[str]:
     return frozenset().union(*(line for line in _SYNONYMS if noun in line))
 
 
-def stems(word: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def stems(word: str) -> tuple[str, ...]:
     """What a verb's plain form might be."""
     found = [word, _DATA["irregular"].get(word, word)]
     for ending, plain in (
@@ -91,7 +92,7 @@ def stems(word: str) -> list[str]:
     ):
         if word.endswith(ending) and len(stem := word[: -len(ending)] + plain) > 1:
             found += [stem, stem[:-1]] if stem[-1] == stem[-2] and ending in ("ed", "ing") else [stem]
-    return found
+    return tuple(found)
 
 
 def is_typo_of(typed: str, meant: str) -> bool:

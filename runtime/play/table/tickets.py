@@ -1,9 +1,12 @@
 """What passes between the World and the actors that run turns."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
+from tablestage.inference.requests import Call
+from tablestage.proto.messages import Payload, TurnStatus
 from tablestage.runtime.kernel.affordances import Affordance
-from tablestage.runtime.kernel.commands import RollNeeded
+from tablestage.runtime.kernel.commands import Command, RollNeeded
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.kernel.things import Frozen, Id
 from tablestage.runtime.play.narration import Moment
@@ -27,6 +30,7 @@ class Ticket:
     world: str
     turn: int
     subject: Id
+    place: Id | None = field(default=None, compare=False)  # Where the subject was when this was issued.
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,15 @@ class Opening:
 class Committed:
     ok: bool
     needs: RollNeeded | None = None
+
+
+@dataclass(frozen=True)
+class Closing:
+    status: TurnStatus
+    payloads: Sequence[Payload]
+    last_words: Sequence[Command] = ()  # They commit in the same transaction.
+    calls: Sequence[Call] = ()
+    asked: Reading | None = None
 
 
 @dataclass(frozen=True)

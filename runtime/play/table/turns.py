@@ -16,12 +16,13 @@ from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.reading.results import Reading
 from tablestage.runtime.play.table.table import Batch, Table
-from tablestage.runtime.play.table.tickets import Committed, Input, Step, Superseded
+from tablestage.runtime.play.table.tickets import Closing, Committed, Input, Step, Superseded
 
 MOST_TRIES = 2
 MOST_WAITING = 16
 
 _STALE = "That question is no longer open, so the answer was not acted on. Say what you do, in full."
+READING = "Reading your line"
 _QUEUED = "Your last turn is still running. This line is saved, and comes next."
 GAVE_UP = m.Error(code="turn_failed", text="The host failed twice at this turn. What you were shown stands; try again.")
 
@@ -32,6 +33,7 @@ class OpenTurn:
     attempt: int = 0
     steps: dict[str, str] = field(default_factory=dict)
     closed: bool = False
+    untried: bool = False  # Its attempt is stored, and nobody has taken it up.
     shown: list[Percept] = field(default_factory=list)  # For narration, which a restart may skip.
     verbs: list[str] = field(default_factory=list)
 
@@ -77,18 +79,26 @@ class Turns:
                 del self.questions[subject]
             if ahead:
                 batch.send(subject, m.Notice(text=_QUEUED))
+            else:  # It starts at once, so its first attempt can share this transaction.
+                batch.note("begun")
+                self.open[number].attempt, self.open[number].untried = 1, True
+                self.table.show_waiting(subject, READING)
         return number
 
     def begin(self, number: int) -> OpenTurn | None:
         turn = self.open.get(number)
         if turn is None or turn.closed:
             return None
+        if turn.untried:
+            turn.untried = False
+            return turn
         if turn.attempt >= MOST_TRIES:
-            self.close(number, "failed", [GAVE_UP])
+            self.close(number, Closing("failed", [GAVE_UP]))
             return None
         turn.attempt += 1
         with self.table.batch(number) as batch:
             batch.note("begun")
+            self.table.show_waiting(turn.input.subject, READING)
         return turn
 
     def current(self, step: Step) -> OpenTurn:
@@ -120,18 +130,17 @@ class Turns:
         turn.shown += (event.percept for event in perceived if turn.input.subject in event.witnesses)
         return Committed(ok)
 
-    def close(
-        self, number: int, status: m.TurnStatus, payloads: Sequence[m.Payload], calls: Sequence[Call] = (),
-        asked: Reading | None = None, narrating: bool = False,
-    ) -> None:  # fmt: skip
-        subject = self.open[number].input.subject
+    def close(self, number: int, closing: Closing, narrating: bool = False) -> None:
+        subject, payloads, asked = self.open[number].input.subject, closing.payloads, closing.asked
         with self.table.batch(number) as batch:
-            _record(batch, calls)
+            for command in closing.last_words:
+                batch.run(command)
+            _record(batch, closing.calls)
             if asked and asked.ask:
                 token, body = self.questions[subject] = secrets.token_urlsafe(12), asked.model_dump_json()
                 batch.note("question", body, subject, token)
                 payloads = [*payloads, m.Question(text=asked.ask.text, token=token)]
-            self._close(batch, number, status, payloads, narrating)
+            self._close(batch, number, closing.status, payloads, narrating)
 
     def finish(self, number: int, prose: str | None, calls: Sequence[Call], *, tried: bool) -> None:
         turn = self.open.get(number)

@@ -19,11 +19,10 @@ from tablestage.runtime.play.personas.briefer import briefing_for
 from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.personas.casting import reactors
 from tablestage.runtime.play.reading.asides import aside_in
-from tablestage.runtime.play.reading.results import Reading
 from tablestage.runtime.play.table import slices
 from tablestage.runtime.play.table.founding import found, open_table
 from tablestage.runtime.play.table.reports import Report, report
-from tablestage.runtime.play.table.tickets import Committed, Dispatch, Heard, Opening, Step, Ticket, View
+from tablestage.runtime.play.table.tickets import Closing, Committed, Dispatch, Heard, Opening, Step, Ticket, View
 from tablestage.runtime.play.table.turns import Turns
 from tablestage.runtime.store.shelf import Shelf
 
@@ -80,7 +79,9 @@ class Worlds:
 
     async def accept(self, world: str, subject: Id, input_id: str, line: m.PlayerInput) -> Ticket | m.Payload:
         number = self._turns(world).accept(subject, input_id, line)
-        return Ticket(world, number, subject) if isinstance(number, int) else number
+        return (
+            Ticket(world, number, subject, await self.place_of(world, subject)) if isinstance(number, int) else number
+        )
 
     async def unfinished(self, world: str) -> list[Ticket]:
         return [Ticket(world, number, turn.input.subject) for number, turn in self._turns(world).open.items()]
@@ -97,14 +98,13 @@ class Worlds:
         subject = turn.input.subject
         if aside := aside_in(turn.input.text):
             text = answer(table.state, table.recall, subject, aside)
-            turns.close(number, "refused" if aside.topic == "unknown" else "completed", [m.Notice(text=text)])
+            turns.close(number, Closing("refused" if aside.topic == "unknown" else "completed", [m.Notice(text=text)]))
             return None
         try:
             actor_of(table.state, subject)
         except Refused as refused:
-            turns.close(number, "completed" if turn.steps else "refused", [m.Refused(text=str(refused.refusal))])
+            turns.close(number, Closing("completed" if turn.steps else "refused", [m.Refused(text=str(refused.refusal))]))
             return None
-        table.show_waiting(subject, "Reading your line")
         return Opening(Step(world, number, turn.attempt), turn.input, slices.view_of(table, subject), dict(turn.steps))
 
     async def view(self, world: str, subject: Id) -> View | None:
@@ -133,28 +133,21 @@ class Worlds:
             table.show_waiting(actor, capitalised(f"{who} is thinking" if len(cast) == 1 else "They are thinking"))
         return dispatches
 
-    async def close(
-        self,
-        step: Step,
-        status: m.TurnStatus,
-        payloads: Sequence[m.Payload],
-        calls: Sequence[Call],
-        asked: Reading | None,
-    ) -> bool:
+    async def close(self, step: Step, closing: Closing) -> bool:
         """Whether narration is to follow."""
         turns = self._turns(step.world)
         turn, state = turns.current(step), turns.table.state
         goes_on = state.phase == "active" and state.get(turn.input.subject, Subject).status != "retired"
         narrating = (
-            self._settings.play.narration and goes_on and status == "completed" and not _NARRATED.isdisjoint(turn.verbs)
+            self._settings.play.narration and goes_on and closing.status == "completed" and not _NARRATED.isdisjoint(turn.verbs)
         )
-        turns.close(step.turn, status, payloads, calls, asked, narrating)
+        turns.close(step.turn, closing, narrating)
         return narrating
 
     async def fail(self, world: str, number: int, error: m.Error) -> None:
         turns = self._turns(world)
         if number in turns.open and not turns.open[number].closed:
-            turns.close(number, "failed", [error])
+            turns.close(number, Closing("failed", [error]))
 
     async def moment(self, world: str, number: int) -> Moment | None:
         turns = self._turns(world)
