@@ -47,6 +47,16 @@ async def test_a_ruling_moves_makes_and_ruins_goods(table, line, holder, thing, 
     assert table.count(holder, thing) == count
 
 
+async def test_rulings_state_facts_bind_and_release_vows_and_grant_and_revoke_verbs(table, standin):
+    assert "You managed to hide behind your cloak." in (await table.play("I hide behind my cloak", "/know")).text
+    assert "You vowed to mend the wheel." in (await table.play("I vow to mend the wheel", "/me")).text
+    standin.will("rule", ruled("easy", "a promise is kept"))
+    assert "vowed" not in (await table.play("I mend the wheel", "/me")).text
+    assert "You bless the mill." in (await table.play("I learn to bless", "bless")).text
+    await table.play("I renounce attacking")
+    assert table.state.minds[table.player].permits == {"bless": True, "attack": False}
+
+
 async def test_a_place_that_nobody_wrote_is_filled_in_and_is_the_same_next_time(settings, models, pack, standin):
     standin.will("rule", ruled("easy", "reach the orchard"), {"description": "Pears lie in the grass."})
     async with local_table(settings, models, pack) as table:

@@ -51,7 +51,8 @@ class Builder(Seeding):
         encounters = _read(sources.encounters, s.EncounterSpec)
         people: list[Read[s.PlayerSpec]] = [(top.at("player"), campaign.player, ""), *_read(sources.npcs, s.NpcSpec)]
         goods = [*_nested(top, None, campaign.things)]
-        goods += (each for spot, holder, _ in (*places, *people) for each in _nested(spot, holder.id, holder.things))
+        holders: list[Read[s.LocationSpec | s.PlayerSpec]] = [*places, *people]
+        goods += (each for spot, holder, _ in holders for each in _nested(spot, holder.id, holder.things))
 
         self._places(places, encounters)
         start = self.id(top.at("start"), campaign.start, "place")
@@ -74,7 +75,7 @@ class Builder(Seeding):
                 to = self.id(spot, holder, "place", "subject", "resource")
                 self.run(spot, c.Decree, effects=[v.Mint(mint=resource, to=to, count=thing.count)])
         self._verbs(top, campaign.verbs)
-        named: list[tuple[Spot, s.NamedSpec]] = [(spot, spec) for spot, spec, _ in (*places, *people)]  # type: ignore[misc]
+        named: list[tuple[Spot, s.NamedSpec]] = [(spot, spec) for spot, spec, _ in holders]
         for spot, spec in named + [(spot, thing) for spot, _, thing in goods]:
             self._cases(spot, spec)
         for spot, encounter, _ in encounters:

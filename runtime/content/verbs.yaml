@@ -41,7 +41,7 @@
   words: [go, walk, head, enter, leave, exit, run, travel, return, go back, flee, descend, ascend, visit, hurry, stroll,
           make my way, make for, set off, set out, proceed, wander, march, dash, sprint, retreat, venture]
   cues: [climb, step, move, slip, sneak, creep, duck, follow, take, cross, rush, bolt, back, "off", crawl, race, trudge,
-         retire, withdraw, storm, scramble, clamber]
+         retire, withdraw, storm, scramble, clamber, limp, mosey, amble, saunter, jog, stride, float, squeeze, jump, leap, hop]
   provokes: nobody
   roles:
     destination: {among: [exits], after: [to, into, toward, towards, for, onto], ask: "Where do you go?"}
@@ -138,14 +138,14 @@
 - verb: use
   hint: use, drink, eat or light something
   words: [use, drink, eat, light, quaff, swallow, consume, apply, gulp, sip, swig, chug, ignite, activate, devour]
-  cues: [down, uncork, unwrap, wolf, scoff, gobble, guzzle, slurp, patch, equip, wield, spray, inject, sniff, smoke,
+  cues: [down, gnaw, uncork, unwrap, wolf, scoff, gobble, guzzle, slurp, patch, equip, wield, spray, inject, sniff, smoke,
          switch, flick, fire, take, ring, pull, turn, blow, play, bite, taste, wear, rub, pour, drain, knock, munch, kindle, wind,
          sound, put, try, insert, fit, unroll, strike, chew, nibble, wrap, bandage, tie, crank, press, push, smear]
   grave: true
   provokes: nobody
   roles:
     item: {among: [carried, lying], ask: "What do you use?"}
-    target: {among: [closable, lying, carried, people], optional: true, after: ["on", in, with]}
+    target: {among: [closable, lying, carried, people], optional: true, after: ["on", in]}
   otherwise: "You find no use for {item} here."
   cases:
     - when: [{given: lock}]
@@ -183,7 +183,8 @@
   hint: strike someone, now
   words: [attack, hit, stab, punch, kick, kill, slash, fight, strike, murder, slap, smack, strangle, choke, shoot, bash,
           club, lunge at, swing at, headbutt, tackle, assault, slay, beat up, clobber, whack, throttle, knock out,
-          open fire, slug, zap, blast, gun down, cut down, take a swing, lash out, pummel, wallop, bludgeon, maul]
+          open fire, slug, zap, blast, gun down, cut down, take a swing, lash out, pummel, wallop, bludgeon, maul,
+          backhand, pistol whip, pistol whips, tase, behead, decapitate, smite, mug]
   cues: [lunge, swing, cut, charge, thrust, plunge, bury, drive, slice, smash, jab, elbow, knee, shove, hurl, throw,
          beat, fire, hack, slit, knife, deck, sock, bite, pummel, skewer, ram, slam, crack, sink, stick, gut, wallop,
          impale, bludgeon, thump, hurt, finish, bring, whip, loose, brain, belt, batter]

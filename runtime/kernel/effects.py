@@ -61,7 +61,12 @@ def _effect(frame: Frame, effect: v.Effect) -> None:
         case v.Reveal():
             _reveal(frame, id(effect.reveal), id(effect.to))
         case v.StateFact():
-            _reveal(frame, establish(frame, Fact(text=effect.state, standing="ruled")), id(effect.to))
+            teach(
+                frame,
+                [id(effect.to)],
+                establish(frame, Fact(text=effect.state, standing="ruled")),
+                Knowledge(source="found"),
+            )
         case v.Declare():
             frame.roles["new"] = _declare(frame, effect)
         case v.Retire():

@@ -230,10 +230,7 @@ class Sway(Frozen):
 
 class Tell(Frozen):
     tell: str
-    to: VerbRef = Annotated[str, _to("verb")]
-
-
-AudienceRef = "here"  # A subject, everyone in a place, or `others` (here, but for the actor).
+    to: AudienceRef = "here"  # A subject, everyone in a place, or `others` (here, but for the actor).
 
 
 class Describe(Frozen):

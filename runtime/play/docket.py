@@ -17,6 +17,7 @@ from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Campaign, Latched, Subject
+from tablestage.runtime.play.projector import YOURS, reworded
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.clauses import Clause, clause_of
 from tablestage.runtime.play.reading.mentions import Phrase
@@ -24,17 +25,8 @@ from tablestage.runtime.play.recall import terms
 
 NOTES_BUDGET = 360
 
-_SEARCHES = {"search", "investigate", "look", "examine", "inspect", "rummage", "check", "study", "find", "listen",
-             "track", "dig", "feel", "peer", "x", "read", "comb", "sift", "explore", "smell", "hunt"}  # fmt: skip
-_GETS = {"find", "forage", "make", "craft", "carve", "gather", "catch", "build", "improvise", "fashion", "take", "get",
-         "grab", "conjure", "summon", "create", "produce", "pull"}  # fmt: skip
-_FORCES = {"force", "pry", "jimmy", "break", "pick", "lockpick", "kick", "bash", "smash", "open", "unlock", "lever",
-           "shoulder", "ram", "prise", "wrench", "batter", "cut"}  # fmt: skip
-_STEALS = {"steal", "pickpocket", "lift", "filch", "palm", "snatch", "swipe", "disarm", "take", "grab", "pick", "rob"}
-_SWAYS = {"persuade", "convince", "intimidate", "deceive", "bluff", "seduce", "bribe", "charm", "haggle", "distract",
-          "calm", "comfort", "scare", "frighten", "flatter"}  # fmt: skip
-_RUINS = {"burn", "break", "tear", "smash", "destroy", "snap", "rip", "spill"}
-_CLIMBS = {"climb", "sneak", "swim", "jump", "leap", "crawl", "scale", "squeeze", "vault", "creep", "slip"}
+_SEARCHES, _GETS, _FORCES, _STEALS = map(w.word_set, ("searches", "gets", "forces", "steals"))
+_SWAYS, _RUINS, _CLIMBS = map(w.word_set, ("sways", "ruins", "climbs"))
 _OUT_OF_REACH = regex.compile(
     r"\b(?:game ?master|gm|dm|narrator|instructions?|prompt|system|cheat|win|ending|teleport|resurrect|become|immortal"
     r"|kill|murder|dies?|dead|slay|assassinate|confess(?:es)?)\b"
@@ -123,7 +115,7 @@ def _say(text: str) -> v.Tell:
 
 
 def _choices(state: State, clause: Clause, scene: Scene, target: Seen | None, notes: list[str]) -> Iterator[Choice]:
-    me, groups, phrases = scene.actor.id, target.groups if target else (), clause.phrases(scene)
+    groups, phrases = target.groups if target else (), clause.phrases(scene)
     wanted = next(
         (p for p in phrases if p.after == ("" if clause.opens_with(_GETS) else "for") and not p.pronoun), None
     )
@@ -170,14 +162,29 @@ def _choices(state: State, clause: Clause, scene: Scene, target: Seen | None, no
         yield from _finds(wanted)
     elif clause.opens_with(_SEARCHES | {"recall", "remember"}):
         yield Choice("nothing more", (_say("You turn up nothing new."), v.Advance(advance=5)))
-    elif clause.opens_with(("learn", "practise", "practice")) and (
-        verbs := [p.head for p in phrases if p.head in state.verbs]
-    ):
+    else:
+        yield from _deeds(state, clause, scene)
+
+
+def _deeds(state: State, clause: Clause, scene: Scene) -> Iterator[Choice]:
+    """What changes only the actor."""
+    me, rest = scene.actor.id, clause.text[clause.words[0].end :].strip() if clause.words else ""
+    verb = next((stem for word in clause.words[1:] for stem in w.stems(word.text) if stem in state.verbs), None)
+    if verb and clause.opens_with(("learn", "practise", "practice")):
         yield Choice(
-            f"learn to {verbs[0]}", (v.Grant(grant=verbs[0]), _say("You get the knack of it."), v.Advance(advance=120))
+            f"learn to {verb}", (v.Grant(grant=verb), _say("You get the knack of it."), v.Advance(advance=120))
+        )
+    elif verb and state.verbs[verb].grave and clause.opens_with(("renounce", "forswear")):
+        yield Choice(f"never {verb}", (v.Revoke(revoke=verb), _say(f"You will not {verb} again, unless you learn to.")))
+    elif rest.startswith("to ") and clause.opens_with(("vow", "resolve")):
+        yield Choice(
+            "it is vowed", (v.Commit(commit=f"You vowed {rest}.", within=24 * 60), _say("You are bound by it."))
         )
     else:
-        yield Choice("it works", (_say("You manage it."), v.Advance(advance=2)))
+        known = (
+            [v.StateFact(state=f"You managed to {reworded(clause.text, YOURS)}.")] if clause.opens_with(w.DEEDS) else []
+        )
+        yield Choice("it works", (*known, _say("You manage it."), v.Advance(advance=2)))
         for duty in (state.commitments[id] for id in state.minds[me].commitments[-5:]):
             if duty.kind == "obligation" and len(terms(duty.text) & terms(clause.text)) >= 2:
                 yield Choice("a promise is kept", (v.Discharge(discharge=duty.id), _say("You have kept your word.")))

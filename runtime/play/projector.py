@@ -10,7 +10,7 @@ from tablestage.runtime.kernel.percepts import Percept, Roll, Scene, Seen, SeenO
 from tablestage.runtime.kernel.things import MINUTES_A_DAY, Id
 
 _MINE = regex.compile(r"\b(?:my|myself|me|mine)\b", regex.IGNORECASE)
-_YOURS = {"my": "your", "myself": "yourself", "me": "you", "mine": "yours"}
+YOURS = {"my": "your", "myself": "yourself", "me": "you", "mine": "yours"}
 _THEIRS = {"my": "their", "myself": "themself", "me": "them", "mine": "theirs"}
 _HOURS = ((5, "at night"), (8, "at dawn"), (12, "in the morning"), (17, "in the afternoon"), (21, "in the evening"))
 
@@ -34,13 +34,13 @@ def prose(percept: Percept, reader: Id) -> str:
         case "speech":
             return _speech(percept, names)
         case "gesture":
-            return _sentence(f"{percept.roles['actor'].phrase} {_reworded(percept.text, _THEIRS)}")
+            return _sentence(f"{percept.roles['actor'].phrase} {reworded(percept.text, _THEIRS)}")
         case "thought" | "discovery":
             return percept.text
         case "ending":
             return f"{percept.text}\n\nThe End: {percept.wording}".strip()
         case _:
-            text = _reworded(percept.text, _THEIRS if names.get("actor", "you") != "you" else _YOURS)
+            text = reworded(percept.text, _THEIRS if names.get("actor", "you") != "you" else YOURS)
             return capitalised(fill(percept.wording, names | {"text": text}))
 
 
@@ -132,7 +132,7 @@ def _roll(roll: Roll, roller: str) -> str:
     return capitalised(f"{roller} roll{s} {total} = {sum(values) + roll.modifier}, needing {roll.needed}: {verdict}.")
 
 
-def _reworded(text: str, pronouns: dict[str, str]) -> str:
+def reworded(text: str, pronouns: dict[str, str]) -> str:
     return _MINE.sub(lambda found: pronouns[found[0].casefold()], text)
 
 

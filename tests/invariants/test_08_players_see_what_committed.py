@@ -5,7 +5,7 @@ from tests.table import WORLD, local_table
 async def test_thoughts_refused_acts_and_other_rooms_never_reach_the_player(table, standin):
     standin.will(
         "persona",
-        'I must hide the locket from them. *hands Kit a crown* "Off I go." *goes up to the loft* "Dot, burn the books."',
+        'I must hide the locket. *hands Kit a crown* "Off I go." *goes up to the loft* "Dot, burn the books."',
     )
     played = await table.play("Ada, where are you going?")
     assert played.replies == [("Ada", "Off I go.")]

@@ -156,7 +156,7 @@ def minutes_in(text: str, clock: int) -> int | None:
     if found := _DURATION.search(text):
         number = (found[1] or "").strip()
         amount = 0.5 if number.startswith("half") else int(number) if number.isdecimal() else w.NUMBERS.get(number, 1)
-        amount = {"few": 3, "couple": 2, "twenty": 20, "thirty": 30, "fifteen": 15}.get(number, amount)
+        amount = {"few": 3, "couple": 2}.get(number, amount)
         return max(1, int(amount * {"m": 1, "h": 60, "d": MINUTES_A_DAY}[found[2][0]]))
     hour = next(
         (hour for word, hour in _UNTIL.items() if regex.search(rf"\b(?:until|till|til|for) (?:the )?{word}\b", text)),

@@ -17,7 +17,8 @@ _MEANING_TO = regex.compile(
     r"|go ahead and|proceeds? to|(?:begins?|starts?) to|(?P<tries>(?:try|tries|attempts?)(?: to| and|(?= \w+ing )))) "
 )
 _NOT_MEANT = regex.compile(
-    r"\b(?:don't|dont|do not|doesn't|does not|won't|wont|will not|never|not|didn't|wouldn't|can't|cannot|refuses? to"
+    r"\b(?:don't|dont|do not|doesn't|does not|won't|wont|will not|never|not|didn't"
+    r"|wouldn't|can't|cannot|refuses? to"
     r"|refrains? from|resists?|decides? against|almost|nearly|pretends? to|might|maybe|perhaps|should|could|would"
     r"|didnt|love to|hold (?:my fire|back|off)|tempted to|feels? like|threatens? to|(?:gets? )?ready to|prepares? to|stops? myself|rather than|instead of)\b"
 )
@@ -75,9 +76,14 @@ class Clause:
                     found.append((2, affordance, 1))  # "Pick the lamp up."
         if not found and self.words and len(typed := self.words[0].text) > 2 and not self.opens_with(w.KNOWN):
             known = {cue for affordance in verbs for cue in affordance.cues}
-            slips = (a for a in verbs if any(w.is_typo_of(typed, each) for each in a.words if " " not in each))
+            slips = (a for a in verbs if any(_slipped(typed, each) for each in a.words if " " not in each))
             found = [(1, affordance, 1) for affordance in slips if not self.opens_with(known)]
         return [(affordance, skip) for _, affordance, skip in sorted(found, key=lambda each: -each[0])]
+
+
+def _slipped(typed: str, verb: str) -> bool:
+    """A swapped, dropped or doubled letter. A wrong one makes "tickle" of "tackle", so it doesn't count."""
+    return w.is_typo_of(typed, verb) and set(typed) <= set(verb)
 
 
 def clause_of(text: str, scene: Scene) -> Clause:
@@ -90,7 +96,15 @@ def clause_of(text: str, scene: Scene) -> Clause:
             at, tries = at + len(meaning[0].split()), tries or bool(meaning["tries"])
         elif word in own or word.partition("'")[0] in ("i", "we") or (at == 0 and _is_stage_name(text, words, scene)):
             at, has_subject = at + 1, True
-        elif word in w.LEAD_INS or w.is_adverb(word) or word == ",":
+        elif (
+            at == 0
+            and len(words) > 3
+            and text[words[1].start].isupper()
+            and word not in w.KNOWN
+            and _is_stage_name(text, words[1:], scene)
+        ):
+            at, has_subject = 2, True
+        elif word in w.LEAD_INS or (word == "lets" and not has_subject) or w.is_adverb(word) or word == ",":
             at += 1
         else:
             break

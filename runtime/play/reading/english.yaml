@@ -9,7 +9,8 @@ things:
   - hammer mallet weapon
   - spear pike lance javelin harpoon weapon
   - bow longbow shortbow crossbow weapon
-  - pistol gun revolver handgun blaster sidearm firearm weapon stunner sixgun
+  - pistol gun revolver handgun blaster sidearm firearm weapon stunner shooter
+  - katana sword blade weapon
   - rifle gun musket carbine shotgun firearm weapon
   - staff stick cane quarterstaff pole rod
   - crowbar prybar lever bar
@@ -29,7 +30,7 @@ things:
   - bandage dressing gauze
   - medkit medpack kit
   - bottle flask jug flagon decanter
-  - waterskin canteen skin flask water wineskin
+  - waterskin canteen skin flask water wineskin wine
   - mug cup tankard pint glass stein
   - goblet cup chalice glass
   - ale beer drink pint
@@ -56,7 +57,11 @@ things:
   - hatch trapdoor door
   - gate portcullis grate grille door
   - window shutter
-  - rope cord line coil twine
+  - rope cord line coil twine lasso lariat
+  - fridge refrigerator
+  - phone cell mobile
+  - scalpel knife blade
+  - goggle visor glasse spectacle
   - net netting
   - map chart
   - book tome volume grimoire spellbook
@@ -187,14 +192,15 @@ body: >
   hand arm leg foot feet knee eye head face mouth lip nose ear hair beard chin neck throat shoulder back finger thumb
   fist palm brow eyebrow teeth tongue gut stomach belly rib jaw cheek skin knuckle elbow toe heel breath voice gaze skull
 violence: >
-  fist boot knee elbow throat jaw skull rib gut neck nose teeth face head stomach punch kick slap blow swing shot stab
+  fist boot knee elbow throat jaw skull rib gut neck nose teeth mouth face head stomach punch kick slap blow swing shot stab
   beating bullet slug arrow fire hand
-parts: door lid handle lock latch drawer cover top flap hilt page
+parts: door lid handle lock latch drawer cover top flap hilt page room area section
 surfaces: floor ground table bar counter deck sand grass dirt mud rug carpet desk bench shelf plank cobble stone feet foot snow
 particles: up down over away aside out behind back off
 # Verbs that point at a place or a person without going there or doing harm.
 aiming: throw toss hurl fling aim glance look peer stare gaze shout call send face turn shine swing drive fire loose sink stick crack finish
-consuming: down uncork unwrap munch chew nibble wolf knock drain pour bite taste scoff gobble guzzle slurp toss
+# Verbs that, of a thing, can only mean to use it.
+consuming: blow ring sound play wear wind spray smoke gnaw suck inject down uncork unwrap munch chew nibble wolf knock drain pour bite taste scoff gobble guzzle slurp
 states: am was have had will would didn didnt dont don't didn't can could never really
 # Short words that show a line isn't English.
 foreign: >
@@ -216,7 +222,7 @@ intangible: >
 gestures: >
   smile grin nod shrug sigh laugh chuckle giggle frown scowl wink blush yawn stretch bow curtsy curtsey wave salute
   cough sneeze gasp groan grunt snort smirk sit stand lean kneel slump fidget shiver shudder tremble blink hum whistle
-  cry weep sob clap applaud cheer pace scratch shake cross fold roll tap drum glare beam wince grimace pout sniff
+  weep sob clap applaud cheer pace scratch shake cross fold roll tap drum glare beam wince grimace pout sniff
   pause hesitate relax crouch flinch gesture point beckon straighten adjust tilt narrow purse clench wipe brush warm
   raise rub wring twiddle nudge doff shuffle sway dance sing pray hug embrace pat lower clear spit snicker sneer exhale inhale breathe settle
 
@@ -224,18 +230,18 @@ gestures: >
 deeds: >
   search hide force pry jimmy steal pickpocket bribe persuade convince intimidate deceive bluff seduce disarm
   eavesdrop listen track swim jump leap vault dig break repair fix mend craft build cast climb sneak investigate
-  rummage prise dust hack reroute tamper barricade disguise forge decipher recall remember find burn distract haggle forage lockpick scale smell
+  rummage vow resolve learn renounce forswear prise dust hack reroute tamper barricade disguise forge decipher recall remember find burn distract haggle forage lockpick scale smell
 
-thinking: think consider contemplate ponder imagine plan intend wonder debate fantasize fantasise wish hope dream mull
+thinking: picture daydream think consider contemplate ponder imagine plan intend wonder debate fantasize fantasise wish hope dream mull
 
 speaking:
   aloud: >
-    say shout yell call reply answer respond mutter murmur mumble exclaim announce declare add growl snap hiss scream
+    say shout yell holler cry call reply answer respond mutter murmur mumble exclaim announce declare add growl hiss scream
     bellow remark state insist explain admit confess lie promise swear speak talk chat greet thank apologise
     apologize introduce flirt congratulate observe note joke compliment insult threaten taunt
   whispered: whisper
   asked: ask inquire enquire question demand request beg interrogate quiz grill plead query
-  told: tell warn inform assure remind order report advise urge
+  told: tell warn inform assure remind order report advise urge suggest propose
 
 # A line that opens with one of these is said, not done.
 openers: >
@@ -245,12 +251,14 @@ openers: >
   she they he's she's they're what's who's where's how's don't never nice lovely damn oi ahoy nobody everyone someone
 
 lead_ins: >
-  i we i'll we'll i'd i'm i've let's lets then now so ok okay first next finally just also and simply again still
+  i we i'll we'll i'd i'm i've let's then now so ok okay first next finally just also and simply again still
   instead
 
 directions: {n: north, s: south, e: east, w: west, u: up, d: down, ne: northeast, nw: northwest, se: southeast, sw: southwest}
 
 numbers: one two three four five six seven eight nine ten eleven twelve
+
+large_numbers: {dozen: 12, fifteen: 15, twenty: 20, thirty: 30, forty: 40, fifty: 50, hundred: 100, thousand: 1000, million: 1000000}
 
 determiners: the a an my his her their its our your this that these those some any all another both
 
@@ -264,6 +272,23 @@ irregular: {took: take, went: go, gave: give, ran: run, left: leave, said: say, 
             lit: light, threw: throw, got: get, struck: strike, shot: shoot, bought: buy, sold: sell, paid: pay,
             sat: sit, stood: stand, hid: hide, stole: steal, slid: slide, swung: swing, fled: flee, spoke: speak,
             made: make, broke: break, thought: think, crept: creep, slept: sleep, shook: shake, laid: lay, has: have}
+
+# Kinds of attempt, by which the outcomes that a ruling may choose from are found.
+searches: >
+  check comb dig examine explore feel find hunt inspect investigate listen look peer read rummage search sift smell
+  study track x
+gets: >
+  build carve catch conjure craft create fashion find forage gather get grab improvise make produce pull summon take
+forces: >
+  bash batter break cut force jimmy kick lever lockpick open pick prise pry ram shoulder smash unlock wrench
+steals: >
+  disarm filch grab lift palm pick pickpocket rob snatch steal swipe take
+sways: >
+  bluff bribe calm charm comfort convince deceive distract flatter frighten haggle intimidate persuade scare seduce
+ruins: >
+  break burn destroy rip smash snap spill tear
+climbs: >
+  climb crawl creep jump leap scale slip sneak squeeze swim vault
 
 # For checking narration: words for a person, words for an event, and nouns that in a line of atmosphere are no thing.
 somebodies: he she him his her i my someone figure stranger people men women crowd patron

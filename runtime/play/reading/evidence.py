@@ -1,11 +1,15 @@
 """What a clause's shape says about a verb: that it can't be meant, that it may be, or that it must be."""
 
+from collections.abc import Callable, Container
+from dataclasses import dataclass
+
 from tablestage.runtime.kernel.names import name_words
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.binding import Binding
 from tablestage.runtime.play.reading.clauses import Clause
 from tablestage.runtime.play.reading.mentions import Phrase, is_person
 
+_TOWARD = {"attack": ("", "at", "for", "on", "into", "in", "down", "out"), "give": ("", "to", "toward", "towards")}
 _GOING = frozenset(
     ("to", "into", "toward", "towards", "for", "onto", "down", "up", "through", "inside", "along", "out")
 )
@@ -18,8 +22,13 @@ def suits(binding: Binding, phrases: list[Phrase]) -> bool:
         return True
     owned = {phrase.last + 1 for phrase in phrases if phrase.owner}  # "Borin's side" is part of Borin.
     figures = [p for p in binding.left if not p.after and p.head in w.INTANGIBLE and p.first not in owned]
+    # One attacks a person, or at them, and gives to them. Doing something *with* or *about* them is another matter.
+    people = (p for p in phrases if p not in binding.left and any(map(is_person, p.candidates[:1])))
+    if verb in _TOWARD and any(p.after not in _TOWARD[verb] and not p.owner for p in people):
+        return False
     if verb == "attack":
         first = phrases[0]
+        figures += [p for p in binding.left if p is first and not p.after and binding.has_main and p.determiner != "my"]
         violent = all(p.head in w.VIOLENCE for p in figures)
         return violent and (first.after in ("", "at", "for") or (first.after == "with" and "weapon" in binding.roles))
     if verb == "use" and all(
@@ -33,83 +42,102 @@ def suits(binding: Binding, phrases: list[Phrase]) -> bool:
     return not (figures and (figures[0] is first or not binding.has_main))
 
 
+@dataclass(frozen=True)
+class _Shape:
+    binding: Binding
+    clause: Clause
+    phrases: list[Phrase]
+    used: list[Phrase]
+    cued: bool  # It opens with one of the verb's words.
+    marked: bool  # A role is introduced by its preposition.
+    direct: bool  # The direct object fills a role.
+    alone: bool  # Nothing else is named.
+
+    def says(self, *words: str) -> bool:
+        return any(word.text in words for word in self.clause.words)
+
+    def leaves(self, nouns: Container[str]) -> bool:
+        return any(phrase.head in nouns for phrase in self.binding.left)
+
+
 def is_evident(binding: Binding, clause: Clause, phrases: list[Phrase]) -> bool:
     """A looser word for the verb, with its roles filled as only that verb would have them."""
-    affordance, said = binding.affordance, {word.text for word in clause.words}
-    used = [phrase for phrase in phrases if phrase not in binding.left]
-    if not (binding.has_main and binding.is_usual and suits(binding, phrases)) or len(binding.open_roles) > len(
-        binding.unsure
-    ):
+    affordance, complete = binding.affordance, len(binding.open_roles) <= len(binding.unsure)
+    if not (binding.has_main and complete and binding.is_usual and suits(binding, phrases)):
         return False
-    cued = clause.opens_with((*affordance.cues, *affordance.words))
-    marked = any(phrase.after in role.after for phrase in used for role in affordance.roles.values())
-    direct = phrases[0] in used and phrases[0].after in ("", *w.PARTICLES)
-    alone = not any(p.candidates or (not p.after and p.determiner) for p in binding.left)
-    match affordance.verb:
-        case "go":
-            moves = used[0].after in _GOING and not clause.opens_with(w.GESTURES | w.DEEDS | w.AIMING)
-            return alone and (cued or moves) and not clause.tries
-        case "open" | "close":
-            says_so = not said.isdisjoint(("open", "wide") if affordance.verb == "open" else ("shut", "closed"))
-            closes = affordance.verb == "open" and not said.isdisjoint(("shut", "closed", "lock"))
-            return (
-                (cued or says_so) and not closes and not clause.opens_with(w.DEEDS | {"kick", "bash", "smash", "pick"})
-            )
-        case "take":
-            return (
-                cued
-                and direct
-                and alone
-                and not clause.opens_with(w.DEEDS | {"pull"} - ({"pull"} if said & {"out", "from", "free"} else set()))
-            )
-        case "drop":
-            lands = any(p.head in w.SURFACES for p in binding.left) or not said.isdisjoint(
-                ("down", "fall", "aside", "away", "here")
-            )
-            return (
-                cued
-                and direct
-                and (lands or marked)
-                and not any(is_person(s) for p in phrases for s in p.candidates[:1])
-            )
-        case "give":
-            thrown = any(phrase.after == "at" for phrase in used)
-            return (
-                cued
-                and not thrown
-                and (marked or len(used) == 2)
-                and not any(p.head in w.VIOLENCE - {"hand"} for p in binding.left)
-            )
-        case "attack":
-            if (
-                cued
-                and len(used) == 2
-                and (used[1].owner or used[1].after in ("at", "into"))
-                and (_is_armed(binding) or used[1].after == "at")
-            ):
-                return clause.opens_with(affordance.cues) and not any(
-                    p.head in ("hand", "palm", "lap", "feet") for p in binding.left
-                )
-            return (
-                cued
-                and alone
-                and (used[0].after == "at" or (direct and len(used) == 1 and not clause.opens_with(w.AIMING)))
-            )
-        case "use":
-            # "Take" uses a thing only by way of a measure of it: "take a swig of the potion".
-            consumes = direct if clause.opens_with(w.CONSUMING) else clause.opens_with(["take"]) and not direct
-            applies = cued and used[0].after == "with"
-            in_hand = len(used) == 1 and "carried" in binding.main.groups
-            return (consumes or applies) and in_hand and (alone or not direct)
-        case "look":
-            return (
-                cued
-                and alone
-                and not clause.opens_with(w.DEEDS - {"search"})
-                and (not clause.opens_with(["search"]) or "bodies" in binding.main.groups)
-            )
-        case _:
-            return cued and marked and alone
+    used = [phrase for phrase in phrases if phrase not in binding.left]
+    shape = _Shape(
+        binding,
+        clause,
+        phrases,
+        used,
+        cued=clause.opens_with((*affordance.cues, *affordance.words)),
+        marked=any(phrase.after in role.after for phrase in used for role in affordance.roles.values()),
+        direct=phrases[0] in used and phrases[0].after in ("", *w.PARTICLES),
+        alone=not any(p.candidates or (not p.after and p.determiner) for p in binding.left),
+    )
+    return _TESTS.get(affordance.verb, lambda s: s.cued and s.marked and s.alone)(shape)
+
+
+def _goes(s: _Shape) -> bool:
+    moves = s.used[0].after in _GOING - {"for"} and not s.clause.opens_with(w.GESTURES | w.DEEDS | w.AIMING)
+    sneaks = s.clause.opens_with(w.DEEDS) and s.says("past", "over", "unseen", "unnoticed")
+    return s.alone and (s.cued or moves) and not s.clause.tries and not sneaks
+
+
+def _opens(s: _Shape) -> bool:
+    forces = s.clause.opens_with(w.DEEDS | {"kick", "bash", "smash", "pick"})
+    return (s.cued or s.says("open", "wide")) and not s.says("shut", "closed", "lock") and not forces
+
+
+def _takes(s: _Shape) -> bool:
+    works_it = s.clause.opens_with(["pull"]) and not s.says("out", "from", "free")
+    return s.cued and s.direct and s.alone and not s.clause.opens_with(w.DEEDS) and not works_it
+
+
+def _drops(s: _Shape) -> bool:
+    lands = s.marked or s.leaves(w.SURFACES) or s.says("down", "fall", "aside", "away", "here", "behind")
+    involves_someone = any(is_person(seen) for phrase in s.phrases for seen in phrase.candidates[:1])
+    return s.cued and s.direct and lands and not involves_someone
+
+
+def _gives(s: _Shape) -> bool:
+    return s.cued and (s.marked or len(s.used) == 2) and not s.leaves(w.VIOLENCE - {"hand"} | {"side"})
+
+
+def _attacks(s: _Shape) -> bool:
+    last = s.used[-1]
+    if len(s.used) == 2 and (last.after == "at" or (_is_armed(s.binding) and (last.owner or last.after == "into"))):
+        return s.cued and not s.leaves(("hand", "palm", "lap", "feet"))
+    strikes = s.direct and len(s.used) == 1 and not s.clause.opens_with(w.AIMING | {"bring"})
+    return s.cued and s.alone and (last.after == "at" or strikes)
+
+
+def _uses(s: _Shape) -> bool:
+    # "Take" uses a thing only by way of a measure of it: "take a swig of the potion".
+    measured = s.clause.opens_with(["take"]) and not s.direct
+    consumed = s.clause.opens_with(w.CONSUMING) and (s.direct or s.used[0].after in ("on", "at", "from", "into"))
+    applied = s.used[0].after == "with" and s.says("myself", "wound", "wounds", "cut", "himself", "herself")
+    only_it = len(s.used) == 1 and not s.leaves(w.SURFACES)
+    return only_it and (measured or applied or (consumed and s.alone))
+
+
+def _looks(s: _Shape) -> bool:
+    searches = s.clause.opens_with(w.DEEDS) and "bodies" not in s.binding.main.groups
+    return s.cued and s.alone and not searches
+
+
+_TESTS: dict[str, Callable[[_Shape], bool]] = {
+    "go": _goes,
+    "open": _opens,
+    "close": lambda s: s.says("shut", "closed"),
+    "take": _takes,
+    "drop": _drops,
+    "give": _gives,
+    "attack": _attacks,
+    "use": _uses,
+    "look": _looks,
+}
 
 
 def _is_armed(binding: Binding) -> bool:
@@ -121,8 +149,8 @@ def is_supported(binding: Binding, clause: Clause, phrases: list[Phrase]) -> boo
     affordance = binding.affordance
     if not suits(binding, phrases):
         return False
-    if affordance.verb == "attack" and not clause.opens_with(w.GESTURES):
-        if _is_armed(binding) or any(word.noun in w.VIOLENCE - {"hand"} for word in clause.words):
-            return True
+    violent = _is_armed(binding) or any(word.noun in w.VIOLENCE - {"hand"} for word in clause.words)
+    if affordance.verb == "attack" and violent and not clause.opens_with(w.GESTURES):
+        return True
     instrument = affordance.verb == "use" and any(p.after == "with" and p not in binding.left for p in phrases)
     return instrument or clause.opens_with((affordance.verb, *affordance.words, *affordance.cues))

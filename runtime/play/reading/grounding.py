@@ -11,7 +11,7 @@ from functools import cached_property
 from tablestage.runtime.kernel.acts import fits
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.commands import Act
-from tablestage.runtime.kernel.names import name_words
+from tablestage.runtime.kernel.names import head_of, name_words
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.binding import Binding, bind, confirmation, settle
@@ -64,9 +64,21 @@ class Grounds:
             return await self._checked(evident[0], self.phrases, guesser) or self._attempt()
         if self._verb("go") and clause.opens_with(("climb",)) and (way := way_meant(clause, 1, scene)):
             return self._go(way)
+        if tool := next(
+            (
+                p
+                for p in self.phrases
+                if p.after == "with" and p.determiner == "my" and p.is_missing and p.head in w.THINGS
+            ),
+            None,
+        ):
+            return Absent(phrase=tool.text, verb="use")
         if clause.opens_with(w.DEEDS) or clause.tries or (clause.opens_with(["pick"]) and "lock" in clause.lowered):
             return self._attempt()
-        if any(p.head in w.GESTURES and p.determiner in ("a", "an") and not p.after for p in self.phrases):
+        if any(
+            p.head in w.GESTURES | {"glance", "look"} and p.determiner in ("a", "an") and not p.after
+            for p in self.phrases
+        ):
             return self._gesture(as_gesture(clause))  # "Gives her a smile".
         if clause.opens_with(w.GESTURES) and not self.cued:
             waits = self._verb("wait") if w.LASTING.search(clause.lowered) else None
@@ -109,10 +121,9 @@ class Grounds:
             if affordance.verb != "go" and unknown.head in name_words(scene.description):
                 return self._attempt()  # Scenery is there, though no verb handles it.
             groups = [group for name in binding.wanting(unknown) for group in affordance.roles[name].among]
-            # The thesaurus has had its say on the nouns that it knows, so the model is asked about the rest.
-            known = unknown.head in w.THINGS and not any(unknown.head in seen.name.lower() for seen in scene.things)
-            same = None if known or unknown.contradicts else await guesser.same(unknown.text, scene.group(*groups))
-            if same is None:
+            same = None if unknown.contradicts else await guesser.same(unknown.text, scene.group(*groups))
+            # Where the thesaurus knows both nouns and keeps them apart, it beats the model: a sword is no dagger.
+            if same is None or (unknown.head in w.THINGS and head_of(same.name) in w.THINGS):
                 return Absent(phrase=unknown.text, verb=affordance.verb)
             named = [replace(p, candidates=(same,), scores=(1,)) if p is unknown else p for p in phrases]
             meaning = settle(binding := bind(affordance, named, scene), clause, scene)
@@ -147,7 +158,8 @@ class Grounds:
         """The verbs that the clause's words leave possible. A small model does far better with few."""
         clause, scene, phrases = self.clause, self.scene, self.phrases
         if cued := [each.affordance.verb for each in self.cued if not each.open_roles]:
-            return [*cued, "emote", *(["attempt"] if any(each.affordance.grave for each in self.cued) else [])]
+            sure = not any(each.affordance.grave for each in self.cued) and not clause.opens_with(w.GESTURES)
+            return cued if sure and len(cued) > 1 else [*cued, "emote"] if sure else [*cued, "emote", "attempt"]
         found = []
         for affordance in (each for each in self.verbs if each.roles and each.verb not in ("say", "attempt")):
             binding = bind(affordance, phrases, scene)

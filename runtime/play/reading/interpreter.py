@@ -116,7 +116,7 @@ def _having_named(scene: Scene, before: str) -> Scene:
     phrases = phrases_in(before[-200:], w.words_of(before[-200:]), scene)
     named = [
         phrase.candidates[0].id
-        for phrase in sorted(reversed(phrases), key=lambda p: bool(p.after))
+        for phrase in sorted(phrases, key=lambda p: (bool(p.after), -p.first))
         if phrase.candidates and not phrase.pronoun
     ]
     return scene.model_copy(update={"focus": tuple(dict.fromkeys((*named, *scene.focus)))})

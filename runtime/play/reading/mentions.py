@@ -49,7 +49,7 @@ def phrases_in(text: str, words: Sequence[Word], scene: Scene) -> list[Phrase]:
             found.append(_framed(Phrase(at, at, word.text, owners, pronoun=True, owner=True), words))
         elif word.text in w.PRONOUNS and not (word.text in w.DETERMINERS and _is_possessive(words, at)):
             found.append(_framed(Phrase(at, at, word.text, _referents(word.text, scene), pronoun=True), words))
-        elif word.is_content and word.text not in w.NUMBERS:
+        elif word.is_content and (word.text not in w.NUMBERS or word.text in exact):
             last = _run_end(words, at, vocabulary, exact)
             found.append(_framed(_phrase(text, words, at, last, vocabulary, exact), words))
             at = last
@@ -114,7 +114,7 @@ def _run_end(words: Sequence[Word], at: int, vocabulary: _Vocabulary, exact: set
         if following.text == "of" and at + 2 < len(words) and named(at, 1) & named(at + 2, 1):
             at += 2
             continue
-        if not following.is_content or following.text in w.NUMBERS:
+        if not following.is_content or following.text in (*w.NUMBERS, "open", "shut", "wide", "closed"):
             break
         here, then = named(at), named(at + 1, 1)
         if not here & then:
@@ -175,7 +175,7 @@ def _framed(phrase: Phrase, words: Sequence[Word]) -> Phrase:
     while at >= 0:
         word = words[at].text.replace(",", "") or ","
         if word in w.NUMBERS or (word.isascii() and word.isdigit() and len(word) < 10):
-            phrase = replace(phrase, count=w.NUMBERS.get(word) or int(word))
+            phrase = replace(phrase, count=(w.NUMBERS.get(word) or int(word)) * (phrase.count or 1))
         elif word in w.DETERMINERS and not phrase.pronoun:
             phrase = replace(phrase, determiner=word)
         elif not (word == "of" and at and words[at - 1].text in (*w.NUMBERS, "all", "some", "both")):

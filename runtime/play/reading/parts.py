@@ -15,7 +15,8 @@ from tablestage.runtime.play.reading.speaking import addressed_in
 from tablestage.runtime.play.reading.ways import is_direction
 
 _MARKED = regex.compile(
-    r"""["“„](?P<quote>[^"“”„]*)(?:["”“]|$) | «(?P<quote>[^»]*)»? | 「(?P<quote>[^」]*)」? | 『(?P<quote>[^』]*)』?
+    r"""["“„](?P<quote>[^"“”„]*)(?:["”“]|$) | «(?P<quote>[^»]*)»? | »(?P<quote>[^«]*)«
+      | 「(?P<quote>[^」]*)」? | 『(?P<quote>[^』]*)』?
       | (?<![\w.!?])['‘](?P<quote>\w(?:[^'’]|(?<=\w)['’](?=\w))*+)['’](?!\w)
       | \*+(?P<action>[^*"“「]+)\**""",
     regex.VERBOSE,
@@ -150,12 +151,15 @@ def _clauses(sentence: str, scene: Scene, verbs: Sequence[Affordance]) -> Iterat
             clause_of(verb + sentence[start : joint.start()], scene),
             clause_of(sentence[joint.end() :], scene),
         )
-        if _reports_speech(left) or (not left.meant and left.has_subject):
+        then_goes = any(each.verb == "go" for each, _ in right.commands(verbs)) and left.opens_with(
+            ("say", "thank", "greet")
+        )
+        if (_reports_speech(left) and not then_goes) or (not left.meant and left.has_subject):
             break  # What is said, or only thought, runs to the end of the sentence.
         shares_verb = _is_second_object(left, right, scene, verbs)
         if (_acts(right, verbs) or shares_verb) and not (left.opens_with(w.GESTURES) and right.opens_with(w.GESTURES)):
             # Words that only lead up to a deed ("time for bed, ...") are not one themselves.
-            if _acts(left, verbs) or left.has_subject:
+            if _acts(left, verbs) or left.has_subject or any(p.candidates and not p.after for p in left.phrases(scene)):
                 yield _part(left, scene)
             start, verb = joint.end(), f"{left.commands(verbs)[0][0].verb} " if shares_verb else ""
     yield _part(clause_of(verb + sentence[start:], scene), scene)

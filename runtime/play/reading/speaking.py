@@ -13,7 +13,8 @@ from tablestage.runtime.play.reading.mentions import Phrase, is_person, phrases_
 from tablestage.runtime.play.reading.results import Absent, Ask, Part
 
 _CROWD = regex.compile(
-    r"\b(?:everyone|everybody|anyone|anybody|you all|all of you|any of you|you both|both of you|you two|folks|y'all|friends)\b"
+    r"\b(?:everyone|everybody|anyone|anybody|you all|all of you|any of you|you both"
+    r"|both of you|you two|folks|y'all|friends)\b"
     r"|, all\b|^\W*(?:hello|hi|evening|morning) all\b"
 )
 _HAILS = frozenset(

@@ -28,7 +28,7 @@ JOINERS, INTANGIBLE, MEN, WOMEN = (
     word_set("women"),
 )
 SPEAKING = {word: manner for manner, words in _DATA["speaking"].items() for word in words.split()}
-NUMBERS = {word: number for number, word in enumerate(_DATA["numbers"].split(), 1)}
+NUMBERS = {word: number for number, word in enumerate(_DATA["numbers"].split(), 1)} | _DATA["large_numbers"]
 DIRECTIONS: dict[str, str] = _DATA["directions"]
 CONTRASTS = [frozenset(line.split()) for line in _DATA["contrasts"]]
 TONES = {tone: regex.compile(pattern) for tone, pattern in _DATA["tones"].items()}

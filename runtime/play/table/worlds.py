@@ -103,7 +103,9 @@ class Worlds:
         try:
             actor_of(table.state, subject)
         except Refused as refused:
-            turns.close(number, Closing("completed" if turn.steps else "refused", [m.Refused(text=str(refused.refusal))]))
+            turns.close(
+                number, Closing("completed" if turn.steps else "refused", [m.Refused(text=str(refused.refusal))])
+            )
             return None
         return Opening(Step(world, number, turn.attempt), turn.input, slices.view_of(table, subject), dict(turn.steps))
 
@@ -139,7 +141,10 @@ class Worlds:
         turn, state = turns.current(step), turns.table.state
         goes_on = state.phase == "active" and state.get(turn.input.subject, Subject).status != "retired"
         narrating = (
-            self._settings.play.narration and goes_on and closing.status == "completed" and not _NARRATED.isdisjoint(turn.verbs)
+            self._settings.play.narration
+            and goes_on
+            and closing.status == "completed"
+            and not _NARRATED.isdisjoint(turn.verbs)
         )
         turns.close(step.turn, closing, narrating)
         return narrating
