@@ -17,10 +17,10 @@ _MEANING_TO = regex.compile(
     r"|go ahead and|proceeds? to|(?:begins?|starts?) to|(?P<tries>(?:try|tries|attempts?)(?: to| and|(?= \w+ing )))) "
 )
 _NOT_MEANT = regex.compile(
-    r"\b(?:don't|dont|do not|doesn't|does not|won't|wont|will not|never|not|didn't"
-    r"|wouldn't|can't|cannot|refuses? to"
+    r"\b(?:don'?t|do not|doesn't|does not|won'?t|will not|never|not|didn'?t|wouldn't|can't|cannot|refuses? to"
     r"|refrains? from|resists?|decides? against|almost|nearly|pretends? to|might|maybe|perhaps|should|could|would"
-    r"|didnt|love to|hold (?:my fire|back|off)|tempted to|feels? like|threatens? to|(?:gets? )?ready to|prepares? to|stops? myself|rather than|instead of)\b"
+    r"|love to|hold (?:my fire|back|off)|tempted to|feels? like|threatens? to|(?:gets? )?ready to|prepares? to"
+    r"|stops? myself|rather than|instead of)\b"
 )
 _MINE = {"his": "my", "her": "my", "their": "my", "himself": "myself", "herself": "myself"}
 _NOT_YET = regex.compile(
