@@ -55,14 +55,14 @@ def _make(model: str, target: Path) -> None:
         name = _HUB_NAME.fullmatch(model)
         assert name is not None
         if name[2]:
-            file = _download(name[1], [name[2]]) / name[2]
-            if not file.exists():
-                raise UserError(f"{name[1]} has no file named {name[2]}.")
+            file = _download(name[1], name[2])
             target.unlink(missing_ok=True)
             target.symlink_to(file.resolve())
             return
-        check_convertible(_download(model, ["config.json", "tokenizer.json", "tokenizer_config.json"]))
-        folder = _download(model, ["model*.safetensors"])
+        for small in ("config.json", "tokenizer.json", "tokenizer_config.json"):
+            folder = _download(model, small).parent
+        check_convertible(folder)
+        _download(model, "model.safetensors")
     partial = target.with_suffix(".partial")
     convert(folder, partial)
     with partial.open("rb") as written:
@@ -70,16 +70,18 @@ def _make(model: str, target: Path) -> None:
     partial.replace(target)
 
 
-def _download(repo: str, patterns: list[str]) -> Path:
+def _download(repo: str, file: str) -> Path:
+    """One file at a time, because the hub client's thread pool would go on downloading after Ctrl-C."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import constants, snapshot_download
+    from huggingface_hub import constants, hf_hub_download
 
     # The hub client names each partial file anew, so one left by a killed process would stay for ever.
     for partial in Path(constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}").glob("blobs/*.incomplete"):
         if partial.stat().st_mtime < time.time() - _ABANDONED_AFTER:
             partial.unlink(missing_ok=True)
     try:
-        return Path(snapshot_download(repo, allow_patterns=patterns))
+        return Path(hf_hub_download(repo, file))
     except Exception as error:  # The client lets through the errors of whichever transport it used.
         reason = str(error).strip().partition("\n")[0]
-        raise UserError(f"Can't download {repo}: {reason} Check the name and the network, then start again.") from None
+        mend = "Check the name and the network, then start again."
+        raise UserError(f"Can't download {repo}/{file} ({reason}). {mend}") from None
