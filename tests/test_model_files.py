@@ -21,7 +21,7 @@ def test_an_interrupted_download_or_conversion_is_done_again_and_a_finished_one_
     monkeypatch.setattr(convert, "convert", converting)
     monkeypatch.setattr(convert, "check_convertible", lambda folder: None)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", cut_off)
-    with pytest.raises(UserError, match="Can't download owner/model.*peer closed connection"):
+    with pytest.raises(UserError, match=r"Can't download owner/model.*peer closed connection"):
         files.ensure_model("owner/model", tmp_path)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: tmp_path)
     with pytest.raises(KeyboardInterrupt):

@@ -52,6 +52,7 @@ def last_prompt(standin):
         ("*attacks Kit*", "Ada attacks you, and"),
         ("*gives Kit a hard look*", "Ada gives Kit a hard look."),
         ("*throws a glance at Kit*", "Ada throws a glance at Kit."),
+        ("*I rub my eyes*", "Ada rubs her eyes."),
         ("*takes a deep breath*", "Ada takes a deep breath."),
     ],
 )
@@ -82,6 +83,11 @@ async def test_an_insult_and_a_fact_outlast_the_window(table, standin):
     await table.play("Bo, where does my aunt live?")
     assert "Harrowgate" in last_prompt(standin)
     assert 'You are angry with Kit. Kit insulted you: "Bo, you are a fool."' in last_prompt(standin)
+
+
+async def test_those_who_see_a_killing_hold_it_against_the_killer(table, standin):
+    await table.play("attack Bo with the axe", "Cy, good day")
+    assert "You hate Kit. Kit killed someone in front of you." in last_prompt(standin)
 
 
 async def test_a_persona_remembers_its_own_thoughts(table, standin):

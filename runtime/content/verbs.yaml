@@ -204,6 +204,7 @@
       wording: {actor: "You attack {target}, and miss.", others: "{actor} attacks {target}, and misses."}
     decisive:
       wording: {actor: "You strike {target} dead.", others: "{actor} strikes {target} dead."}
+      effects: [{sway: others, by: -5, because: "{actor} killed someone in front of you."}]
 
 - verb: follow
   hint: go wherever someone goes from now on

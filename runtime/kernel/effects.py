@@ -92,10 +92,10 @@ def _effect(frame: Frame, effect: v.Effect) -> None:
             if (kept := state.commitments.get(id(effect.discharge))) and not kept.discharged:
                 frame.emit(e.Discharged(commitment=kept.id))
         case v.Sway():
-            swayed = state.get(id(effect.sway), Subject)
-            if swayed.controller == "persona" and swayed.status != "retired":  # A player's feelings are their own.
-                because = frame.worded(effect.because)
-                frame.emit(e.Swayed(who=swayed.id, toward=id("actor"), by=effect.by, because=because))
+            because = frame.worded(effect.because)
+            for swayed in (state.get(each, Subject) for each in _audience(frame, effect.sway)):
+                if swayed.controller == "persona" and swayed.status != "retired":  # A player's feelings are their own.
+                    frame.emit(e.Swayed(who=swayed.id, toward=id("actor"), by=effect.by, because=because))
         case v.Tell():
             frame.tell(_audience(frame, effect.to), effect.tell)
         case v.Describe():

@@ -2,12 +2,21 @@
 
 import unicodedata
 from functools import lru_cache
+from typing import Literal
 
 import regex
 
-from tablestage.runtime.kernel.things import Named, Resource
+from tablestage.runtime.kernel.things import Named, Pronoun, Resource
 
 _WORD = regex.compile(r"[\p{L}\p{N}]+(?:'\p{L}+)?")
+_FIRST_PERSON = ("my", "myself", "me", "mine")
+_PERSONS = {
+    "you": "your yourself you yours",
+    "she": "her herself her hers",
+    "he": "his himself him his",
+    "they": "their themself them theirs",
+    "it": "its itself it its",
+}
 _SMALL = frozenset(("a", "an", "the", "of"))
 
 
@@ -41,6 +50,12 @@ def name_key(name: str) -> str:
 def head_of(name: str) -> str:
     """The noun that says what it is: "cave" for "sea cave", and "flask" for "flask of oil"."""
     return name_key("".join(name_words(name.partition(" of ")[0])[-1:]))
+
+
+def reworded(text: str, pronoun: Pronoun | Literal["you"]) -> str:
+    """Someone's first-person words, as they read to or about them: "rubs my eyes", "rubs her eyes"."""
+    forms = dict(zip(_FIRST_PERSON, _PERSONS[pronoun].split(), strict=True))
+    return regex.sub(rf"(?i)\b(?:{'|'.join(forms)})\b", lambda found: forms[found[0].casefold()], text)
 
 
 def plural_of(thing: Named) -> str:

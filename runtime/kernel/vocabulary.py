@@ -223,7 +223,7 @@ class Discharge(Frozen):
 class Sway(Frozen):
     """Changes how a subject feels about the actor."""
 
-    sway: SubjectRef
+    sway: AudienceRef
     by: int
     because: str
 

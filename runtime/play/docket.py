@@ -12,12 +12,11 @@ from tablestage.runtime.kernel import vocabulary as v
 from tablestage.runtime.kernel.affordances import Stakes
 from tablestage.runtime.kernel.commands import Act, Refusal, Stake
 from tablestage.runtime.kernel.decide import decide
-from tablestage.runtime.kernel.names import definite, fold
+from tablestage.runtime.kernel.names import definite, fold, reworded
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Campaign, Latched, Subject
-from tablestage.runtime.play.projector import YOURS, reworded
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.clauses import Clause, clause_of
 from tablestage.runtime.play.reading.mentions import Phrase
@@ -182,7 +181,7 @@ def _deeds(state: State, clause: Clause, scene: Scene) -> Iterator[Choice]:
         )
     else:
         known = (
-            [v.StateFact(state=f"You managed to {reworded(clause.text, YOURS)}.")] if clause.opens_with(w.DEEDS) else []
+            [v.StateFact(state=f"You managed to {reworded(clause.text, 'you')}.")] if clause.opens_with(w.DEEDS) else []
         )
         yield Choice("it works", (*known, _say("You manage it."), v.Advance(advance=2)))
         for duty in (state.commitments[id] for id in state.minds[me].commitments[-5:]):

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterable
 
-import regex
-
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.frame import capitalised, fill
+from tablestage.runtime.kernel.names import reworded
 from tablestage.runtime.kernel.percepts import Percept, Roll, Scene, Seen, SeenOffer, Sight
 from tablestage.runtime.kernel.things import MINUTES_A_DAY, Id
 
-_MINE = regex.compile(r"\b(?:my|myself|me|mine)\b", regex.IGNORECASE)
-YOURS = {"my": "your", "myself": "yourself", "me": "you", "mine": "yours"}
-_THEIRS = {"my": "their", "myself": "themself", "me": "them", "mine": "theirs"}
 _HOURS = ((5, "at night"), (8, "at dawn"), (12, "in the morning"), (17, "in the afternoon"), (21, "in the evening"))
 
 
@@ -34,13 +30,13 @@ def prose(percept: Percept, reader: Id) -> str:
         case "speech":
             return _speech(percept, names)
         case "gesture":
-            return _sentence(f"{percept.roles['actor'].phrase} {reworded(percept.text, _THEIRS)}")
+            return _sentence(f"{percept.roles['actor'].phrase} {percept.text}")
         case "thought" | "discovery":
             return percept.text
         case "ending":
             return f"{percept.text}\n\nThe End: {percept.wording}".strip()
         case _:
-            text = reworded(percept.text, _THEIRS if names.get("actor", "you") != "you" else YOURS)
+            text = reworded(percept.text, "you" if names.get("actor", "you") == "you" else "they")
             return capitalised(fill(percept.wording, names | {"text": text}))
 
 
@@ -94,11 +90,13 @@ def introduced(person: Seen) -> str:
 
 
 def _contents(sight: Sight) -> Iterable[str]:
-    if people := [
-        introduced(seen) if "people" in seen.groups else seen.the for seen in sight.group("people", "bodies")
-    ]:
+    bodies = {seen.id: seen.the for seen in sight.group("bodies")}
+    if people := [*map(introduced, sight.group("people")), *bodies.values()]:
         yield f"Here: {listed(people)}."
-    if lying := [seen.a + (f" (in {seen.within.phrase})" if seen.within else "") for seen in sight.group("lying")]:
+    if lying := [
+        f"{seen.a} ({'on' if seen.within.id in bodies else 'in'} {seen.within.phrase})" if seen.within else seen.a
+        for seen in sight.group("lying")
+    ]:
         yield f"You see {listed(lying)}."
     shut = {seen.id for seen in sight.group("closable") if seen.latch == "shut"}
     ways = []
@@ -130,10 +128,6 @@ def _roll(roll: Roll, roller: str) -> str:
     verdict = "success" if roll.success else "failure"
     s = "" if roller == "you" else "s"
     return capitalised(f"{roller} roll{s} {total} = {sum(values) + roll.modifier}, needing {roll.needed}: {verdict}.")
-
-
-def reworded(text: str, pronouns: dict[str, str]) -> str:
-    return _MINE.sub(lambda found: pronouns[found[0].casefold()], text)
 
 
 def _sentence(text: str) -> str:

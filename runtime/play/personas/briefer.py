@@ -7,6 +7,8 @@ terms for giving the secret up are met.
 from collections.abc import Iterator
 from itertools import groupby
 
+import regex
+
 from tablestage.runtime.kernel.apply import LONGEST_REMEMBERED
 from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.kernel.names import definite
@@ -131,7 +133,7 @@ def _in_mind(
         if fact.secret:
             break
     if not hints and not facts and fresh and fresh[-1].kind == "event" and fresh[-1].by(partner):
-        yield f"Say a few words to {definite(state.things[partner])} about what they just did."
+        yield f"{definite(state.things[partner])} has just done that. Say a few words about it."
     if not any(percept.by(partner) for percept in news):
         others = [seen for seen in scene.group("people") if seen.id != partner] or scene.group("people")
         yield from (f"Say something to {seen.the}." for seen in others[:1])
@@ -140,14 +142,16 @@ def _in_mind(
 def _openings(state: State, scene: Scene, partner: Id, topic: str) -> Iterator[str]:
     """The affordances that the moment calls for, in the words that would exercise them."""
     me, name, said = scene.actor.id, definite(state.things[partner]), terms(topic)
-    regard = state.minds[me].attitudes.get(partner, Attitude()).regard
     for offer in scene.offers:
         if offer.personal and offer.by.id == partner and said & terms(offer.wants.name):
             yield f'{offer_prose(offer)} To accept, say "Deal."'
             return
-    if regard <= -4 and "attack" in said:
-        ways = [f" or *flees to {way.the}*" for way in scene.group("exits") if way.within is None][:1]
-        yield f"Write *attacks {name}*{''.join(ways)}."
+    if f"{name} attacks you" in topic:
+        ways = [f", or run: *flees to {way.the}*" for way in scene.group("exits") if way.within is None][:1]
+        yield f"{name} is trying to kill you! Start your reply with one of these."
+        yield f"Fight back: *attacks {name}*{''.join(ways)}."
+    elif regex.search(rf"{regex.escape(name)} (?:attacks .*, and|strikes .* dead)", topic):
+        yield f"You are horrified. Shout at {name} about this violence."
     elif said & terms("follow accompany join") or " with me" in topic.lower():
         yield f"To go along, write *follows {name}*."
     for seen in scene.group("carried"):

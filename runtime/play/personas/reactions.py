@@ -116,7 +116,13 @@ class _Reply:
             Grounds(clause_of(part.text, self._scene), self._scene, verbs, text) for part in parts if not part.speech
         ]
         if not any(each.shows_an_act() for each in clauses):
-            self._turn.hold(Act(actor=self._me, verb="emote", text=as_gesture(clause_of(text, self._scene))))
+            self._turn.hold(
+                Act(
+                    actor=self._me,
+                    verb="emote",
+                    text=as_gesture(clause_of(text, self._scene), self._scene.actor.pronoun),
+                )
+            )
             return
         await self._turn.flush()
         view = await self._turn.crew.worlds.view(self._turn.step.world, self._me)

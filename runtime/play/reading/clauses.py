@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import regex
 
 from tablestage.runtime.kernel.affordances import Affordance
-from tablestage.runtime.kernel.names import name_words
+from tablestage.runtime.kernel.names import name_words, reworded
 from tablestage.runtime.kernel.percepts import Scene
+from tablestage.runtime.kernel.things import Pronoun
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.mentions import Phrase, phrases_in
 from tablestage.runtime.play.reading.words import Word
@@ -139,7 +140,7 @@ def _is_stage_name(text: str, words: Sequence[Word], scene: Scene) -> bool:
     return name.text not in w.KNOWN | others and verb not in w.FUNCTION_WORDS and words[1].noun not in w.NOUNS | others
 
 
-def as_gesture(clause: Clause) -> str:
+def as_gesture(clause: Clause, pronoun: Pronoun) -> str:
     """The clause as others would tell it, after the actor's name: "sits by the fire"."""
     text = clause.predicate
     first = clause.words[0].text if clause.words else ""
@@ -148,7 +149,7 @@ def as_gesture(clause: Clause) -> str:
     elif first and (not first.endswith(("s", "ed")) or first.endswith("ss")):
         text = w.third_person(first) + text[clause.words[0].end - clause.words[0].start :]
     text = regex.sub(r"\band (\w+)", lambda m: f"and {w.third_person(m[1])}" if m[1] in w.GESTURES else m[0], text)
-    return text[:1].lower() + text[1:]
+    return reworded(text[:1].lower() + text[1:], pronoun)
 
 
 def as_deed(clause: Clause, verbs: Sequence[Affordance]) -> str:

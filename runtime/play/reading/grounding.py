@@ -79,10 +79,14 @@ class Grounds:
             p.head in w.GESTURES | {"glance", "look"} and p.determiner in ("a", "an") and not p.after
             for p in self.phrases
         ):
-            return self._gesture(as_gesture(clause))  # "Gives her a smile".
+            return self._gesture(as_gesture(clause, scene.actor.pronoun))  # "Gives her a smile".
         if clause.opens_with(w.GESTURES) and not self.cued:
             waits = self._verb("wait") if w.LASTING.search(clause.lowered) else None
-            return settle(Binding(waits), clause, scene) if waits else self._gesture(as_gesture(clause))
+            return (
+                settle(Binding(waits), clause, scene)
+                if waits
+                else self._gesture(as_gesture(clause, scene.actor.pronoun))
+            )
         return await self._guessed(guesser) if clause.is_english(self.verbs) else await self._foreign(guesser)
 
     def shows_an_act(self) -> bool:
@@ -145,7 +149,7 @@ class Grounds:
         if verb == "say" and people_named(clause.text, scene):
             return speech_act(Part(text="", speech=True, lead=clause.text, manner="described"), scene, self.written)
         if verb in ("emote", "say"):
-            return self._gesture(as_gesture(clause))
+            return self._gesture(as_gesture(clause, scene.actor.pronoun))
         if verb == "attempt" or (affordance := self._verb(verb)) is None:
             return self._attempt()
         binding = bind(affordance, phrases, scene)
