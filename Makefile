@@ -3,10 +3,10 @@ BIN := .venv/bin
 # Extra arguments for the command, as in: make play ARGS="--world second-try"
 ARGS ?=
 
-.PHONY: play test lint pin
+.PHONY: play test lint pin contract
 
 play: .venv/installed
-	@$(BIN)/tablestage play $(ARGS)
+	@$(BIN)/tablestage serve --open $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest $(ARGS)
@@ -16,6 +16,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Rewrites the AsyncAPI file from the message models.
+contract: .venv/installed
+	$(BIN)/python -m tablestage.proto.asyncapi > proto/asyncapi.json
 
 # Rewrites constraints.txt from what is installed.
 pin: .venv/installed-dev

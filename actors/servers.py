@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from tablestage.runtime.play.clock import TurnClock
     from tablestage.runtime.play.table.worlds import Worlds
 
-# Makes the ASGI app for each port.
-AppFactory = Callable[["Worlds", "TurnClock"], dict[int, Any]]
+# Makes the ASGI app for each address and port. An app sets the event to have the driver restart the host.
+AppFactory = Callable[["Worlds", "TurnClock", asyncio.Event], dict[tuple[str, int], Any]]
 
 
 class ModelServerActor(Shell):
@@ -32,12 +32,16 @@ class GatewayActor(Shell):
     async def __init__(self, settings: Settings, apps: AppFactory, worlds: "Worlds", clock: "TurnClock") -> None:  # type: ignore[misc]
         super().__init__(settings)
         self._serving: list[asyncio.Task[None]] = []
-        self.inner = Starting(self._listen(apps(worlds, clock)))
+        self._restart = asyncio.Event()
+        self.inner = Starting(self._listen(apps(worlds, clock, self._restart)))
 
-    async def _listen(self, apps: dict[int, Any]) -> None:
+    async def restart_wanted(self) -> None:
+        await self._restart.wait()
+
+    async def _listen(self, apps: dict[tuple[str, int], Any]) -> None:
         import uvicorn  # The model server's process has no need of it.
 
-        for port, app in apps.items():
+        for (address, port), app in apps.items():
             config = uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", ws_max_size=MAX_FRAME)
             config.load()
-            self._serving.append(asyncio.create_task(uvicorn.Server(config).serve([listen_on(port)])))
+            self._serving.append(asyncio.create_task(uvicorn.Server(config).serve([listen_on(port, address)])))

@@ -49,5 +49,5 @@ class TurnClockActor(Shell):
         with suppress(UserError):  # The driver meets the same error, and reports it.
             if embedded:
                 await remote(Starting, "model-server").started()
-            for table in tables:
+            for table in dict.fromkeys((*tables, *await remote(Worlds, "world").opened())):
                 await self.inner.resume(table)

@@ -46,6 +46,13 @@ class Troupe:
         for table in self._tables:
             await self._worlds.open(table, None)
 
+    async def restart_wanted(self) -> None:
+        while True:
+            with suppress(RayActorError):
+                await self._handles["gateway"].restart_wanted.remote()
+                return
+            await asyncio.sleep(1)
+
     async def stop(self) -> None:
         """Leaves each world as one closed file. Open turns resume at the next start."""
         with suppress(RayActorError, TimeoutError):

@@ -13,8 +13,9 @@ from typing import Any
 
 import psutil
 
+from tablestage.config.loading import load_settings
 from tablestage.config.logs import configure_logs
-from tablestage.config.settings import Settings, load_settings
+from tablestage.config.settings import Settings
 from tablestage.inference.embedded.supervisor import EmbeddedServer, Launch
 from tablestage.inference.lanes import Models
 

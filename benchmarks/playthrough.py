@@ -44,7 +44,7 @@ async def main() -> None:
         harness.models_for(settings) as models,
         local_table(settings, models, load_pack(STARTER)) as table,
     ):
-        await table.clock.idle(WORLD, table.player)
+        await table.clock.sit(WORLD, table.player)
         for line in args.script.read_text().splitlines():
             paused = time.time()
             await table.settled()

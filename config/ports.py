@@ -1,21 +1,25 @@
-"""Everything that a host listens on is on loopback."""
+"""Listening sockets. They are on loopback unless the host asks for another address for players."""
 
 import socket
 
 from tablestage.config.errors import UserError
 
+LOOPBACK = "127.0.0.1"
+_UNACKNOWLEDGED_MS = 60_000
 
-def listen_on(port: int) -> socket.socket:
+
+def listen_on(port: int, address: str = LOOPBACK) -> socket.socket:
     try:
-        listener = socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server((address, port), family=socket.AF_INET6 if ":" in address else socket.AF_INET)
     except OSError:
-        raise UserError(
-            f"Can't listen on port {port}: it is taken or not allowed. Choose another with --port."
-        ) from None
+        mend = "Choose another with --port" + ("." if address == LOOPBACK else " or --listen.")
+        raise UserError(f"Can't listen on {address}, port {port}: it is taken or not allowed. {mend}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if hasattr(socket, "TCP_USER_TIMEOUT"):  # Without it, closing waits for ever on a peer that has stopped reading.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _UNACKNOWLEDGED_MS)
     return listener
 
 
-def free_port(wanted: int = 0) -> int:
-    with listen_on(wanted) as probe:
+def free_port(wanted: int = 0, address: str = LOOPBACK) -> int:
+    with listen_on(wanted, address) as probe:
         return int(probe.getsockname()[1])

@@ -1,21 +1,13 @@
-"""Typed settings. Flags beat the environment, which beats the file, which beats the defaults."""
+"""Typed settings. `loading.py` says where they come from."""
 
-import tomllib
+import ipaddress
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, SecretStr, ValidationError
-from pydantic_settings import (
-    BaseSettings,
-    InitSettingsSource,
-    PydanticBaseSettingsSource,
-    SettingsConfigDict,
-    SettingsError,
-)
-
-from tablestage.config.errors import UserError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
@@ -32,6 +24,25 @@ def _api_root(url: str) -> str:
     return root if parts.path.strip("/") else f"{root}/v1"
 
 
+def _site(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("give an address such as https://games.example.org")
+    if parts.username or parts.query or parts.fragment:
+        raise ValueError("the address can't hold a password, a query or a fragment")
+    # As a browser writes an Origin: lower case, and without the scheme's own port.
+    netloc = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
+    return f"{parts.scheme}://{netloc}{parts.path.rstrip('/')}"
+
+
+def _ip_address(address: str) -> str:
+    try:
+        return str(ipaddress.ip_address("127.0.0.1" if address == "localhost" else address))
+    except ValueError:
+        raise ValueError("give an IP address such as 0.0.0.0, and the port with --port") from None
+
+
+Site = Annotated[str, AfterValidator(_site)]
 Url = Annotated[str, AfterValidator(_api_root)]
 # Absolute, because Ray's processes have another home folder.
 FullPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
@@ -113,7 +124,24 @@ class Shares(Section):
     model_server: Share = Share(cpus=1)
 
 
-class Settings(BaseSettings):
+class Discord(Section):
+    client_id: str = Field(coerce_numbers_to_str=True)
+    client_secret: SecretStr
+    url: Site = "https://discord.com"
+
+
+class System(BaseModel):
+    """The settings that the operator's panel can change."""
+
+    model: str | None = None
+    model_url: Url | None = None
+    model_key: SecretStr | None = None
+    listen: Annotated[str, AfterValidator(_ip_address)] = "127.0.0.1"
+    port: int = Field(8765, ge=0, le=65535)
+    public_url: Site | None = None
+
+
+class Settings(System, BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="TABLESTAGE_",
         env_nested_delimiter="__",
@@ -125,10 +153,8 @@ class Settings(BaseSettings):
 
     data_dir: FullPath = Field(default_factory=lambda: platformdirs.user_data_path("tablestage"))
     cache_dir: FullPath = Field(default_factory=lambda: platformdirs.user_cache_path("tablestage"))
-    model: str | None = None
-    model_url: Url | None = None
-    model_key: SecretStr | None = None
-    port: int = Field(8765, ge=0, le=65535)
+    operator_port: int = Field(0, ge=0, le=65535)
+    discord: Discord | None = None
     log_level: Literal["debug", "info", "warning", "error"] | None = None
     log_file: FullPath | None = None
     lanes: Lanes = Lanes()
@@ -140,33 +166,3 @@ class Settings(BaseSettings):
     @property
     def needs_embedded(self) -> bool:
         return self.model_url is None and any(lane.url is None for _, lane in self.lanes)
-
-
-def load_settings(file: Path | None = None, **flags: Any) -> Settings:
-    """Read the settings. A flag that is None was not given."""
-    from_file: dict[str, Any] = {}
-    if file:
-        try:
-            from_file = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-        except OSError as error:
-            raise UserError(f"Can't read the settings file {file}: {error.strerror}.") from None
-        except ValueError as error:
-            raise UserError(f"{file} is not TOML in UTF-8: {error}.") from None
-
-    class WithFile(Settings):
-        @classmethod
-        def settings_customise_sources(  # type: ignore[override]
-            cls, settings_cls: type[BaseSettings], **sources: PydanticBaseSettingsSource
-        ) -> tuple[PydanticBaseSettingsSource, ...]:
-            return sources["init_settings"], sources["env_settings"], InitSettingsSource(settings_cls, from_file)
-
-    try:
-        loaded = WithFile(**{name: value for name, value in flags.items() if value is not None})
-    except SettingsError as error:
-        raise UserError(f"A TABLESTAGE_ variable can't be read: {error}.") from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        reason = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
-        where = ".".join(map(str, first["loc"]))
-        raise UserError(f"Setting {where}: {reason.removeprefix('Value error, ')}. See docs/settings.md.") from None
-    return Settings.model_construct(loaded.model_fields_set, **dict(loaded))

@@ -1,24 +1,33 @@
 """The app factory that the gateway actor is handed."""
 
+import asyncio
 from dataclasses import dataclass
 from typing import Any
 
-from tablestage.gateway.operator import operator_app
-from tablestage.gateway.players import Seat, player_app
+from tablestage.config.ports import LOOPBACK
+from tablestage.config.settings import Settings
+from tablestage.gateway.connections import Connections
+from tablestage.gateway.operator.desk import Desk, Panel
+from tablestage.gateway.site import Site
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.worlds import Worlds
+from tablestage.runtime.store.roster import Roster
 
 
 @dataclass(frozen=True)
 class Apps:
-    port: int
-    seats: dict[str, Seat]
-    operator_port: int
-    operator_token: str
+    settings: Settings
+    site: Site
+    panel: Panel
+    roster: Roster
 
-    def __call__(self, worlds: Worlds, clock: TurnClock) -> dict[int, Any]:
-        tables = [seat.world for seat in self.seats.values()]
-        return {
-            self.port: player_app(worlds, clock, self.seats),
-            self.operator_port: operator_app(worlds, tables, self.operator_token),
-        }
+    def __call__(self, worlds: Worlds, clock: TurnClock, restart: asyncio.Event) -> dict[tuple[str, int], Any]:
+        # The driver only carries this object, and has no need of FastAPI.
+        from tablestage.gateway.operator.app import operator_app
+        from tablestage.gateway.players.app import player_app
+        from tablestage.gateway.players.house import House
+
+        connections = Connections()
+        house = House(self.settings, self.site, self.roster, connections, worlds, clock)
+        desk = Desk(self.settings, self.site, self.panel, self.roster, connections, worlds, restart)
+        return {(self.site.listen, self.site.port): player_app(house), (LOOPBACK, self.panel.port): operator_app(desk)}

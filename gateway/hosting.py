@@ -1,86 +1,121 @@
 """Brings a host up and takes it down. Whatever can be refused is refused before Ray starts."""
 
 import asyncio
-import hmac
 import json
-import os
 import secrets
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from typing import Any
 
 from tablestage.actors.local_ray import local_ray
 from tablestage.config.errors import UserError
+from tablestage.config.loading import Loaded, read_saved, write_saved
 from tablestage.config.ports import free_port
+from tablestage.config.private import write_private
 from tablestage.config.settings import Settings
 from tablestage.gateway.apps import Apps
-from tablestage.gateway.players import Seat
+from tablestage.gateway.operator.desk import Panel
+from tablestage.gateway.site import Site
 from tablestage.inference.embedded.supervisor import Launch
 from tablestage.runtime.content.packs import STARTER, load_pack
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.table.worlds import Worlds
+from tablestage.runtime.store.roster import HOST, Roster
 from tablestage.runtime.store.shelf import Shelf
 
 
 @dataclass(frozen=True)
 class Host:
     world: str
-    join_link: str
-    operator_link: str
+    site: Site
+    panel: Panel
+    roster: Roster
+    restart_wanted: Callable[[], Coroutine[Any, Any, None]]
+
+    def join_link(self) -> str:
+        return self.site.link(invite=self.roster.standing_invite(self.world, "player").code)
+
+    def operator_link(self) -> str:
+        return f"{self.panel.url}/?token={self.panel.token}"
+
+    def own_link(self) -> str:
+        """Signs in as the host's own player, who may make tables, and sees no more of a story than anyone else."""
+        return self.site.link(local=True, key=self.roster.new_key(HOST), table=self.world)
+
+
+def keep_hosting(
+    load: Callable[[], Loaded], pack: str | None, world: str | None, announce: Callable[[Host], None]
+) -> None:
+    """Hosts until interrupted, and again after each change from the panel. A change that won't start is undone."""
+    last: Host | None = None
+    working: dict[str, Any] | None = None  # The saved settings, as they were when the host last started.
+    problem, data_dir = "", load().settings.data_dir
+    while True:
+        try:
+            loaded = load()
+            settings, panel = loaded.settings, None
+            if last:
+                settings = settings.model_copy(update={"port": settings.port or last.site.port})
+                panel = replace(last.panel, sources=loaded.sources, starts=last.panel.starts + 1, problem=problem)
+            with hosting(settings, pack, world, panel or _new_panel(settings, loaded.sources)) as host:
+                if last is None or last.site != host.site:
+                    announce(host)
+                last, pack, world, working, problem = host, None, host.world, read_saved(data_dir), ""
+                asyncio.run(host.restart_wanted())
+        except UserError as error:
+            if working is None:
+                raise
+            problem = f"The host could not start with that change, so it was undone. {error}"
+            print(problem, file=sys.stderr)
+            write_saved(data_dir, working)
+            working = None
 
 
 @contextmanager
-def hosting(settings: Settings, pack: str | None, world: str | None) -> Iterator[Host]:
+def hosting(settings: Settings, pack: str | None, world: str | None, panel: Panel | None = None) -> Iterator[Host]:
     Prompts(settings)  # Reads the host's own templates, if any.
-    seat, personas = asyncio.run(_prepared(settings, pack, world))
+    name, personas, roster = asyncio.run(_prepared(settings, pack, world))
     personas = max(1, personas) if settings.pool.dedicated else settings.pool.size
-    port, operator_port, operator_token = free_port(settings.port), free_port(), secrets.token_urlsafe(24)
-    token = hmac.new(_secret(settings), f"{seat.world}:{seat.subject}".encode(), "sha256").hexdigest()[:32]
+    site, panel = Site.of(settings, free_port(settings.port, settings.listen)), panel or _new_panel(settings, {})
     launch = Launch.prepare(settings) if settings.needs_embedded else None
     model = f"the embedded model {launch.model}" if launch else settings.model_url or "the lanes' own servers"
-    print(f"Starting the world {seat.world!r} on {model}.", file=sys.stderr)
-    cpus = sum(share.cpus * (personas if name == "persona" else 1) for name, share in settings.shares)
+    print(f"Starting the world {name!r} on {model}.", file=sys.stderr)
+    cpus = sum(share.cpus * (personas if kind == "persona" else 1) for kind, share in settings.shares)
     with local_ray(cpus):
         from tablestage.actors.wiring import Troupe  # This imports Ray, which must have its settings first.
 
-        troupe = Troupe(
-            settings, launch, Apps(port, {token: seat}, operator_port, operator_token), [seat.world], personas
-        )
+        troupe = Troupe(settings, launch, Apps(settings, site, panel, roster), [name], personas)
         asyncio.run(troupe.ready())
-        note, operator = Shelf(settings.data_dir).host_note(seat.world), f"http://127.0.0.1:{operator_port}"
-        _write_private(note, json.dumps({"url": operator, "token": operator_token}))
+        note = Shelf(settings.data_dir).host_notes / f"{name}.json"
+        write_private(note, json.dumps({"url": panel.url, "token": panel.token}))
         try:
-            yield Host(seat.world, f"ws://127.0.0.1:{port}/ws?token={token}", f"{operator}/?token={operator_token}")
+            yield Host(name, site, panel, roster, troupe.restart_wanted)
         finally:
             note.unlink(missing_ok=True)
             asyncio.run(troupe.stop())
 
 
-async def _prepared(settings: Settings, pack_name: str | None, world: str | None) -> tuple[Seat, int]:
-    resumes = pack_name is None and world is not None and Shelf(settings.data_dir).path(world).exists()
+def _new_panel(settings: Settings, sources: dict[str, str]) -> Panel:
+    return Panel(free_port(settings.operator_port), secrets.token_urlsafe(24), sources)
+
+
+async def _prepared(settings: Settings, pack_name: str | None, world: str | None) -> tuple[str, int, Roster]:
+    shelf = Shelf(settings.data_dir)
+    resumes = pack_name is None and world is not None and shelf.path(world).exists()
     pack = None if resumes else load_pack(pack_name or STARTER)
     name = world if world is not None else pack.campaign.pack if pack else STARTER
     worlds = Worlds(settings)
     try:
-        return Seat(name, await worlds.open(name, pack)), await worlds.personas(name)
+        roster = Roster.open(settings.data_dir)
+        if not shelf.path(name).exists():
+            roster.forget_table(name)
+        roster.list_table(name, await worlds.open(name, pack))
+        return name, await worlds.personas(name), roster
     except OSError as error:
         raise UserError(
             f"Can't write to {settings.data_dir}: {error.strerror}. Choose another with --data-dir."
         ) from None
     finally:
         await worlds.shut()
-
-
-def _secret(settings: Settings) -> bytes:
-    """Join links derive from it, so they outlast a restart. Deleting the file revokes them all."""
-    file = settings.data_dir / "host-secret"
-    if not file.exists() or not file.stat().st_size:
-        _write_private(file, secrets.token_hex(32))
-    return file.read_bytes()
-
-
-def _write_private(file: Path, text: str) -> None:
-    with open(file, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as private:
-        private.write(text)

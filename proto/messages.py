@@ -1,33 +1,63 @@
-"""The player protocol: JSON frames on one WebSocket. Unknown fields are ignored, in both directions."""
+"""The player protocol: JSON frames on one WebSocket. Unknown fields are ignored, in both directions.
+
+`asyncapi.json` is generated from these models and their docstrings.
+"""
 
 import uuid
 from datetime import UTC, datetime
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+import regex
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 PROTOCOL_VERSION = 1
 MAX_LINE = 4000
-MAX_FRAME = 2**20
+MAX_FRAME = 2**18
+FRAMES_A_SECOND, FRAMES_AT_ONCE = 20, 100
 
-TurnStatus = Literal["completed", "refused", "asked", "failed"]
+TurnStatus = Literal["completed", "refused", "asked", "failed", "interrupted"]
+Role = Literal["player", "spectator"]
+Pronoun = Literal["she", "he", "they", "it"]
+Number = Annotated[int, Field(ge=0, lt=2**53)]
 
 
-class Payload(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True)
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _name(text: str) -> str:
+    if not regex.fullmatch(r"[\p{L}\p{M}\p{N} '’.-]*", text):
+        raise ValueError("a name can hold letters, digits, spaces, hyphens, full stops and apostrophes")
+    return text
+
+
+Line = Annotated[str, AfterValidator(_one_line)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, use_attribute_docstrings=True)
+
+
+class Payload(Part):
     type: ClassVar[str]
 
 
 class Frame(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
     protocol_version: int | str = PROTOCOL_VERSION
     message_id: str = Field(default_factory=lambda: uuid.uuid4().hex, min_length=1, max_length=128)
     timestamp: str | float | None = Field(default_factory=lambda: datetime.now(UTC).isoformat())
-    sender_id: str | None = None  # Never trusted: identity comes from the connection.
+    sender_id: str | None = None
+    """Never trusted: identity comes from the connection."""
     campaign_id: str | None = None
     type: str
     payload: dict[str, Any] = {}
-    sequence: int | None = None  # On durable messages: this recipient's count, to resume from.
+    sequence: int | None = None
+    """On durable messages: this reader's count, to resume from."""
     turn: int | None = None
+    via: str | None = None
+    """Set when the reader is shown another character's scene: whose it is."""
 
     @classmethod
     def of(cls, payload: Payload, **envelope: Any) -> "Frame":
@@ -35,90 +65,210 @@ class Frame(BaseModel):
 
 
 class PlayerInput(Payload):
+    """What a player says or does, or a slash command."""
+
     type = "narrative.player_input"
     text: str
-    token: str | None = Field(default=None, max_length=128)  # Of the question that this answers.
+    token: str | None = Field(default=None, max_length=128)
+    """Of the question that this answers."""
+
+
+class CreateCharacter(Payload):
+    """Takes a seat. A new `system.welcome` follows. Without a name, the host chooses one."""
+
+    type = "character.create"
+    name: Annotated[Line, AfterValidator(_name)] = Field(default="", max_length=40)
+    description: Line = Field(default="", max_length=500)
+    pronoun: Pronoun = "they"
+    voice: Line = Field(default="", max_length=200)
+    mannerisms: Line = Field(default="", max_length=200)
+
+
+class SafetyFlag(Payload):
+    """Interrupts the scene and hides a passage. Who sent it is never stored. A `turn.closed` acknowledges it."""
+
+    type = "safety.flag"
+    topic: Line | None = Field(default=None, max_length=200)
+    """It joins the table's content limits."""
+    turn: Number | None = None
+    """The passage. Without it, the latest that the sender was shown."""
+
+
+class PageRequest(Payload):
+    """Asks for a page of the sender's own history."""
+
+    type = "log.request"
+    before: Number | None = None
+    search: Line = Field(default="", max_length=200)
+
+
+class Card(Part):
+    """What a table is, and its rules of conduct."""
+
+    title: str
+    brief: str
+    content_warnings: list[str]
+    maturity_tier: str
+    pvp_policy: Literal["pve_only", "pvp_allowed"]
+    shared_knowledge: Literal["strict", "party_omniscient"]
+    lines: list[str]
+    veils: list[str]
+
+
+class ReadyMade(Part):
+    name: str
+    description: str
+    pronoun: Pronoun
 
 
 class Welcome(Payload):
+    """The first message on a connection, and the answer to `character.create`."""
+
     type = "system.welcome"
     title: str
-    character: str
-    sequence: int  # Messages up to this one are history.
+    card: Card
+    role: Role = "player"
+    character: str | None = None
+    """Null for a spectator, and for a player who has yet to make one."""
+    ready_made: ReadyMade | None = None
+    """The pack's own character, while nobody has joined."""
+    sequence: int = 0
+    """Messages up to this one are history."""
     recap: str = ""
     question_token: str | None = None
     open_inputs: list[str] = []
 
 
 class Notice(Payload):
+    """From the host, out of character."""
+
     type = "system.notice"
     text: str
 
 
+class Note(Payload):
+    """From a player, out of character. No character hears it."""
+
+    type = "system.ooc"
+    author: str
+    text: str
+
+
 class Error(Payload):
+    """Something failed, or was turned away."""
+
     type = "system.error"
     code: str
     text: str
-    input_id: str | None = None  # Set when the input was turned away, and so has no turn.
+    input_id: str | None = None
+    """Set when the input was turned away, and so has no turn."""
 
 
 class Accepted(Payload):
+    """The input is stored. Only its sender gets this."""
+
     type = "turn.accepted"
     input_id: str
     text: str
     repeat: bool = False
 
 
-class Waiting(Payload):
-    type = "turn.waiting"
+class Read(Payload):
+    """How one act of the sender's line was read."""
+
+    type = "turn.read"
+    input_id: str
     text: str
 
 
+class Waiting(Payload):
+    """What is being waited for where the reader is. Empty when nothing is."""
+
+    type = "turn.waiting"
+    text: str
+    actor: str | None = None
+    """Whose turn it is, when it is another player's."""
+
+
 class Closed(Payload):
+    """The sender's turn is over."""
+
     type = "turn.closed"
     input_id: str
     status: TurnStatus
-    narrating: bool = False  # If so, a `turn.narrated` follows.
+    narrating: bool = False
+    """If so, a `turn.narrated` follows."""
 
 
 class Narrated(Payload):
+    """Whatever was to be written after the turn has been."""
+
     type = "turn.narrated"
     input_id: str
     outcome: Literal["shown", "rejected", "skipped"]
 
 
 class Speech(Payload):
+    """Someone's own words. A Persona's reply comes a sentence at a time."""
+
     type = "narrative.speech"
     speaker: str
     text: str
     listener: str | None = None
     manner: Literal["aloud", "whispered", "asked", "told", "described"] = "aloud"
     own: bool = False
+    reported: str | None = None
+    """The whole sentence, for speech that wasn't quoted: "Kit asks Ada about the wheel."."""
 
 
 class Happening(Payload):
+    """What happened, in plain words."""
+
     type = "narrative.event"
     text: str
     kind: Literal["event", "gesture", "sight", "discovery", "ruling", "ending"] = "event"
 
 
+class Wording(Payload):
+    """A player's deed in their character's manner. A later one for the same turn replaces it."""
+
+    type = "narrative.wording"
+    speaker: str
+    text: str
+    plain: str
+    """The outcome, which no wording changes."""
+    about: int | None = None
+    """The sequence of the message that it words."""
+    own: bool = False
+    edited: bool = False
+
+
 class Prose(Payload):
+    """Narration: colour, and no events."""
+
     type = "narrative.prose"
     text: str
 
 
 class Refused(Payload):
+    """Why the sender's act did not happen."""
+
     type = "narrative.refusal"
     text: str
 
 
 class Question(Payload):
+    """The line was unclear, and nothing has happened. The token works once."""
+
     type = "narrative.question"
     text: str
     token: str
+    options: list[str] = []
 
 
 class RollResult(Payload):
+    """A roll."""
+
     type = "roll.result"
     roller: str
     dice: list[int]
@@ -126,3 +276,73 @@ class RollResult(Payload):
     needed: int
     success: bool
     text: str
+
+
+class Interrupted(Payload):
+    """Someone has raised a safety flag."""
+
+    type = "safety.interrupted"
+    text: str
+
+
+class Hidden(Payload):
+    """Remove these messages. In history, each of them is replaced by one of these."""
+
+    type = "log.hidden"
+    sequences: list[int]
+    reason: Literal["flagged", "taken_back"]
+
+
+class Page(Payload):
+    """A page of history, oldest first."""
+
+    type = "log.page"
+    frames: list[Frame]
+    search: str
+    before: int | None
+    """What to ask for next. Null when there is no more."""
+
+
+class Action(Part):
+    label: str
+    line: str
+    """What to send as `narrative.player_input`."""
+    unfinished: bool = False
+    """If so, the player adds their own words to it first."""
+
+
+class Item(Part):
+    name: str
+    detail: str = ""
+    actions: list[Action] = []
+
+
+class Member(Part):
+    name: str
+    own: bool
+    here: bool
+    online: bool
+    status: Literal["able", "down", "retired"]
+
+
+class View(Payload):
+    """The reader's slice as it is now. Sent whenever it changes, to a client that connects with `view=true`."""
+
+    type = "character.view"
+    card: Card
+    party: list[Member]
+    ending: str | None = None
+    time: str = ""
+    place: Item | None = None
+    people: list[Item] = []
+    exits: list[Item] = []
+    things: list[Item] = []
+    carried: list[Item] = []
+    goals: list[str] = []
+    known: list[str] = []
+    consent_for: str | None = None
+    """Who wants to take a turn back, and waits for this reader's `/yes` or `/no`."""
+
+
+FROM_PLAYER: tuple[type[Payload], ...] = (PlayerInput, CreateCharacter, SafetyFlag, PageRequest)
+FROM_HOST = tuple(each for each in Payload.__subclasses__() if each not in FROM_PLAYER)

@@ -4,11 +4,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis
 
+from tablestage.config.loading import load_settings
 from tablestage.config.logs import configure_logs
-from tablestage.config.settings import load_settings
 from tablestage.inference.lanes import Models
 from tablestage.runtime.content.packs import load_pack
 from tests.kernel import Bench
+from tests.listeners import listening
 from tests.standin import StandIn
 from tests.table import local_table
 
@@ -63,3 +64,9 @@ async def models(settings):
 async def table(settings, models, pack):
     async with local_table(settings, models, pack) as table:
         yield table
+
+
+@pytest.fixture
+async def host(table):
+    async with listening(table) as listeners:
+        yield listeners

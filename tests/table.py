@@ -11,10 +11,12 @@ from tablestage.runtime.play.agent import PlayAgent
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.personas.persona import Persona
 from tablestage.runtime.play.prompting import Prompts
+from tablestage.runtime.play.table.tickets import Heard
 from tablestage.runtime.play.table.worlds import Worlds
 from tablestage.runtime.play.turn import Crew
 from tablestage.runtime.rules.dice import DiceAuthority
 from tablestage.runtime.rules.simple import SimpleResolver
+from tablestage.runtime.store.roster import HOST
 
 WORLD = "test"
 
@@ -41,7 +43,54 @@ class Played(list):
         return "\n".join(frame.payload.get("text", "") for frame in self if frame.type != "turn.accepted")
 
 
-class LocalTable:
+class Player:
+    def __init__(self, table, subject):
+        self.worlds, self.clock, self.player = table.worlds, table.clock, subject
+        self.heard = 0
+        self.token = None
+
+    async def send(self, text, input_id=None, token=None):
+        input_id = input_id or uuid.uuid4().hex
+        await self.clock.submit(WORLD, self.player, input_id, m.PlayerInput(text=text, token=token))
+        return input_id
+
+    async def until(self, ends):
+        frames, heard = Played(), Heard(self.heard)
+        while True:
+            heard = await self.worlds.hear(WORLD, self.player, heard)
+            for frame in map(m.Frame.model_validate_json, heard.frames):
+                frames.append(frame)
+                self.heard = frame.sequence
+                self.token = frame.payload.get("token", self.token)
+                if ends(frame):
+                    return frames
+
+    async def news(self):
+        """Whatever has been sent and not yet heard."""
+        latest = (await self.worlds.welcome(WORLD, self.player)).sequence
+        return await self.until(lambda frame: frame.sequence == latest) if latest > self.heard else Played()
+
+    async def history(self, search=""):
+        return Played((await self.worlds.page(WORLD, self.player, m.PageRequest(search=search))).frames)
+
+    async def finished(self, input_id):
+        def ends(frame):
+            over = frame.type == "turn.narrated" or (frame.type == "turn.closed" and not frame.payload["narrating"])
+            return over and frame.payload["input_id"] == input_id
+
+        return await self.until(ends)
+
+    async def play(self, *lines):
+        """Returns the last line's turn."""
+        for line in lines:
+            token, self.token = (None, self.token) if line.startswith("/") else (self.token, None)
+            played = await self.finished(await self.send(line, token=token))
+        return played
+
+
+class LocalTable(Player):
+    """It is also its own first player."""
+
     def __init__(self, settings, models):
         self.settings, prompts = settings, Prompts(settings)
         self.worlds = Worlds(settings)
@@ -50,9 +99,7 @@ class LocalTable:
         self.crew = Crew(settings, self.worlds, dice, SimpleResolver(), pool, models, prompts)
         self.agent = PlayAgent(self.crew)
         self.clock = TurnClock(settings, self.worlds, self.agent)
-        self.player = None
-        self.heard = 0
-        self.token = None
+        super().__init__(self, None)
 
     @property
     def journal(self):
@@ -71,36 +118,18 @@ class LocalTable:
     async def calls(self):
         return [json.loads(body) | {"turn": turn} for turn, body in await self.worlds.calls(WORLD)]
 
-    async def send(self, text, input_id=None, token=None):
-        input_id = input_id or uuid.uuid4().hex
-        await self.clock.submit(WORLD, self.player, input_id, m.PlayerInput(text=text, token=token))
-        return input_id
+    async def join(self, name, person=None, **character):
+        await self.worlds.join(WORLD, person or name, m.CreateCharacter(name=name, **character))
+        player = Player(self, await self.worlds.seat_of(WORLD, person or name, "player"))
+        player.opening = await player.news()
+        await self.news()
+        return player
 
-    async def until(self, ends):
-        frames, waiting = Played(), ""
-        while True:
-            heard = await self.worlds.hear(WORLD, self.player, self.heard, waiting)
-            waiting = heard.waiting
-            for frame in map(m.Frame.model_validate_json, heard.frames):
-                frames.append(frame)
-                self.heard = frame.sequence
-                self.token = frame.payload.get("token", self.token)
-                if ends(frame):
-                    return frames
+    async def watch(self):
+        return Player(self, await self.worlds.seat_of(WORLD, "anyone", "spectator"))
 
-    async def finished(self, input_id):
-        def ends(frame):
-            over = frame.type == "turn.narrated" or (frame.type == "turn.closed" and not frame.payload["narrating"])
-            return over and frame.payload["input_id"] == input_id
-
-        return await self.until(ends)
-
-    async def play(self, *lines):
-        """Returns the last line's turn."""
-        for line in lines:
-            token, self.token = self.token, None
-            played = await self.finished(await self.send(line, token=token))
-        return played
+    async def govern(self, **changes):
+        await self.worlds.govern(WORLD, changes)
 
     async def settled(self):
         """Waits for the caches to be warmed, as a player who reads and types slowly would."""
@@ -109,10 +138,13 @@ class LocalTable:
 
 
 @asynccontextmanager
-async def local_table(settings, models, pack, dice_seed="seed"):
+async def local_table(settings, models, pack, dice_seed="seed", seated=True):
     table = LocalTable(settings, models)
     try:
-        table.player = await table.worlds.open(WORLD, pack, dice_seed)
+        await table.worlds.open(WORLD, pack, dice_seed)
+        if seated:
+            await table.worlds.join(WORLD, HOST, m.CreateCharacter())
+        table.player = table.state.players[0]
         table.heard = (await table.worlds.welcome(WORLD, table.player)).sequence
         await table.clock.resume(WORLD)
         yield table

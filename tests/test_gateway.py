@@ -1,30 +1,13 @@
 import asyncio
-import json
 
 import pytest
-from websockets.asyncio.client import connect
 
 from tablestage.config.errors import UserError
 from tablestage.gateway.cli.display import Display
 from tablestage.gateway.client import Client
 from tablestage.proto import messages as m
-from tests.listeners import PLAYER_TOKEN, listening
+from tests.listeners import line, listening, until
 from tests.table import WORLD
-
-
-def link_to(apps, token=PLAYER_TOKEN):
-    return f"ws://127.0.0.1:{apps.port}/ws?token={token}"
-
-
-def line(text, **envelope):
-    return json.dumps({"type": "narrative.player_input", "payload": {"text": text}, **envelope})
-
-
-async def until(socket, type):
-    frames = []
-    while not frames or frames[-1]["type"] != type:
-        frames.append(json.loads(await socket.recv()))
-    return frames
 
 
 @pytest.mark.parametrize(
@@ -41,8 +24,8 @@ async def until(socket, type):
     ],
     ids=lambda value: repr(value[:30]),
 )
-async def test_a_bad_frame_gets_an_error_and_the_connection_goes_on(table, frame, code):
-    async with listening(table) as apps, connect(link_to(apps), proxy=None) as socket:
+async def test_a_bad_frame_gets_an_error_and_the_connection_goes_on(host, frame, code):
+    async with host.socket() as socket:
         await socket.send(frame)
         assert (await until(socket, "system.error"))[-1]["payload"]["code"] == code
         await socket.send(line('"' + "a " * 1999 + '"', message_id="next", unknown_field=1, sender_id="Ada"))
@@ -62,11 +45,11 @@ async def test_a_client_resumes_a_dropped_connection_and_its_line_acts_once(tabl
             seen.append(frame)
 
     async with listening(table) as apps:
-        collecting = asyncio.create_task(collect(client := Client(link_to(apps))))
+        collecting = asyncio.create_task(collect(client := Client(apps.own_link())))
         await client.idle.wait()
     await client.send("drop a coin")
     await table.finished(await table.send("take the lantern"))
-    async with listening(table, apps.port):
+    async with listening(table, apps.site.port):
         await client.idle.wait()
         collecting.cancel()
     assert [frame.sequence for frame in seen if frame.sequence] == list(
@@ -78,7 +61,7 @@ async def test_a_client_resumes_a_dropped_connection_and_its_line_acts_once(tabl
 async def test_a_wrong_token_is_explained(table):
     async with listening(table) as apps:
         with pytest.raises(UserError, match="not for a table on this host"):
-            await anext(Client(link_to(apps, "wröng")).frames())
+            await anext(Client(apps.site.link(key="wröng", table=WORLD)).frames())
 
 
 def test_a_model_s_text_cannot_drive_the_terminal(capsys):

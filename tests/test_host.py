@@ -120,7 +120,7 @@ async def test_a_real_model_plays_outlives_its_server_and_ctrl_c_leaves_nothing(
 @pytest.mark.timeout(900)
 def test_every_kind_of_actor_is_among_ray_s_live_actors(tmp_path):
     script = f"""
-from tablestage.config.settings import load_settings
+from tablestage.config.loading import load_settings
 from tablestage.gateway.hosting import hosting
 with hosting(load_settings(data_dir={str(tmp_path)!r}, model={SMALL_MODEL!r}, port=0), None, None):
     import ray

@@ -4,8 +4,8 @@ from contextlib import aclosing
 import pytest
 from aiohttp import web
 
+from tablestage.config.loading import load_settings
 from tablestage.config.ports import free_port
-from tablestage.config.settings import load_settings
 from tablestage.inference.lanes import Models
 from tablestage.inference.reasoning import ReasoningFilter
 from tablestage.inference.requests import Chat, ModelError, Request

@@ -6,11 +6,12 @@ from tablestage.actors.pool import PersonaPool
 from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.personas.persona import Cue
 from tablestage.runtime.play.personas.replies import ReplyReader
+from tablestage.runtime.play.prompting import Limits
 from tests.standin import text_of
 
 
 def briefing(name="Ada", stale=()):
-    return Briefing(name, "", (), (), "", (), "", others=("Kit",), stale=stale)
+    return Briefing(name, "", Limits(), "", (), "", others=("Kit",), stale=stale)
 
 
 @pytest.mark.parametrize(

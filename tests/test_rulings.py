@@ -1,6 +1,7 @@
 import pytest
 
 from tablestage.runtime.play.narration import Moment, fault_in
+from tablestage.runtime.play.prompting import Limits
 from tests.standin import text_of
 from tests.table import local_table
 
@@ -12,7 +13,7 @@ def ruled(difficulty, success):
 async def test_a_search_is_ruled_on_with_the_notes_then_rolled_then_revealed(table, standin):
     played = await table.play("I search the cobbles")
     shown = [frame.payload.get("kind", frame.type) for frame in played][1:-3]
-    assert shown == ["event", "ruling", "roll.result", "discovery"]
+    assert shown == ["turn.read", "event", "ruling", "roll.result", "discovery"]
     assert "Cart tracks lead to the river." in played.text
     (request,) = standin.asked("rule")
     assert "NOTE-YARD" in text_of(request)
@@ -94,6 +95,14 @@ async def test_someone_who_is_looked_for_can_be_made_up_and_then_talks(table):
 )
 def test_narration_is_checked_against_the_slice(sentence, fault):
     moment = Moment(
-        "the yard", "Moss grows thick between the cobbles.", "", "Time passes.", "lantern Ada", ("Ada",), "", (), (), 0
+        "the yard",
+        "Moss grows thick between the cobbles.",
+        "",
+        "Time passes.",
+        "lantern Ada",
+        ("Ada",),
+        "",
+        Limits(),
+        0,
     )
     assert fault_in(sentence, moment) == fault

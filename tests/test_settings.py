@@ -3,7 +3,7 @@ from importlib.resources import files
 import pytest
 
 from tablestage.config.errors import UserError
-from tablestage.config.settings import load_settings
+from tablestage.config.loading import load_settings
 from tablestage.runtime.play.prompting import Prompts
 
 

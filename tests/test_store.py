@@ -6,6 +6,7 @@ import pytest
 
 from tablestage.config.errors import UserError
 from tablestage.runtime.play.table.reports import report
+from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.store import journal as journals
 from tablestage.runtime.store.interface import Damaged, Entry, Fenced, Record
 from tablestage.runtime.store.journal import Journal
@@ -28,12 +29,12 @@ def alter(shelf, statement):
 
 def read(shelf, kind):
     with closing(shelf.open(WORLD)) as store:
-        return report(Journal(store), kind)
+        return report(Table(store, WORLD), kind)
 
 
 def test_a_world_opens_from_its_snapshot_and_verifies(shelf):
     with closing(shelf.open(WORLD)) as store:
-        assert store.snapshot().seq > 30
+        assert next(store.snapshots()).seq > 30
     assert "2 rolls verified" in read(shelf, "verify")
 
 

@@ -17,7 +17,8 @@ async def test_a_spoken_exchange(table, standin):
     standin.will("persona", '*frowns* "It broke on Monday. Ask Bo."')
     played = await table.play("Ada, what happened to the wheel?")
     assert [frame.type for frame in played] == [
-        "turn.accepted", "narrative.speech", "narrative.event", "narrative.speech", "narrative.speech", "turn.closed",
+        "turn.accepted", "turn.read", "narrative.speech", "narrative.event", "narrative.speech", "narrative.speech",
+        "turn.closed",
     ]  # fmt: skip
     assert played.replies == [("Ada", "It broke on Monday."), ("Ada", "Ask Bo.")]
     assert played.texts("narrative.event") == ["Ada frowns."]

@@ -1,10 +1,13 @@
 """The commands. Heavy modules are imported inside them, so that `--help` and mistakes answer at once."""
 
 import asyncio
+import os
 import signal
 import sys
-import time
+import threading
+import webbrowser
 from contextlib import suppress
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -35,21 +38,32 @@ def serve(
     pack: o.Pack = None,
     world: o.World = None,
     port: o.Port = None,
+    listen: o.Listen = None,
+    public_url: o.PublicUrl = None,
+    open_browser: Annotated[bool, typer.Option("--open", help="Also print your own link, and open it.")] = False,
     data_dir: o.DataDir = None,
     config: o.Config = None,
     model: o.Model = None,
     model_url: o.ModelUrl = None,
 ) -> None:
-    """Host a table. Prints the join link, then the operator link."""
-    from tablestage.gateway.hosting import hosting
+    """Host tables. Prints the join link, then the operator link."""
+    from tablestage.gateway.hosting import Host, keep_hosting
 
-    settings = o.settings_of(
-        context, "info", port=port, data_dir=data_dir, config=config, model=model, model_url=model_url
+    def announce(host: Host) -> None:
+        print(f"Join: {host.join_link()}\nOperator: {host.operator_link()}", flush=True)
+        if open_browser:
+            print(f"Play: {(own := host.own_link())}", flush=True)
+            # A browser that runs in the terminal would block, and it couldn't run the client anyway.
+            with suppress(webbrowser.Error):
+                if type(browser := webbrowser.get()) is not webbrowser.GenericBrowser or "BROWSER" in os.environ:
+                    threading.Thread(target=browser.open, args=[own], daemon=True).start()
+
+    flags = {"port": port, "listen": listen, "public_url": public_url, "data_dir": data_dir, "config": config}
+    load = partial(
+        o.loaded_for, context, "warning" if open_browser else "info", model=model, model_url=model_url, **flags
     )
-    with hosting(settings, pack, world) as host, suppress(KeyboardInterrupt):
-        print(f"Join: {host.join_link}\nOperator: {host.operator_link}", flush=True)
-        while True:
-            time.sleep(3600)
+    with suppress(KeyboardInterrupt):
+        keep_hosting(load, pack, world, announce)
 
 
 @app.command()
@@ -58,6 +72,7 @@ def play(
     pack: o.Pack = None,
     world: o.World = None,
     join: Annotated[str | None, typer.Option(metavar="LINK", help="Play on a host that is already running.")] = None,
+    name: Annotated[str, typer.Option(help="Your character's name, if you have none at this table yet.")] = "",
     as_json: Annotated[bool, typer.Option("--json", help="Print each message as a line of JSON.")] = False,
     data_dir: o.DataDir = None,
     config: o.Config = None,
@@ -70,14 +85,15 @@ def play(
     if join is not None:
         if pack or world or model or model_url:
             raise UserError("With --join, the host has chosen the pack, the world and the model. Leave those out.")
-        asyncio.run(play_at(join.removeprefix("Join:").strip(), as_json=as_json))
+        links = o.settings_of(context, data_dir=data_dir, config=config).data_dir / "links"
+        asyncio.run(play_at(join.removeprefix("Join:").strip(), name, links, as_json=as_json))
         return
 
     from tablestage.gateway.hosting import hosting
 
-    settings = o.settings_of(context, port=0, data_dir=data_dir, config=config, model=model, model_url=model_url)
-    with hosting(settings, pack, world) as host:
-        asyncio.run(play_at(host.join_link, as_json=as_json))
+    flags = {"data_dir": data_dir, "config": config, "model": model, "model_url": model_url}
+    with hosting(o.settings_of(context, "warning", port=0, listen="127.0.0.1", **flags), pack, world) as host:
+        asyncio.run(play_at(host.own_link(), name, None, as_json=as_json))
 
 
 @app.command()

@@ -2,17 +2,23 @@
 
 import asyncio
 import concurrent.futures
+import getpass
+import hashlib
 import sys
 import threading
 import time
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.patch_stdout import patch_stdout
 from prompt_toolkit.styles import Style
+from pydantic import ValidationError
 
+from tablestage.config.errors import UserError
+from tablestage.config.private import write_private
 from tablestage.gateway.cli.display import Display, harmless
 from tablestage.gateway.client import Client
 from tablestage.proto import messages as m
@@ -20,20 +26,32 @@ from tablestage.proto import messages as m
 _QUIT = ("/quit", "/exit", "/q")
 
 
-async def play_at(link: str, *, as_json: bool) -> None:
-    client = Client(link)
-    if sys.stdin.isatty() and sys.stdout.isatty() and not as_json:
+async def play_at(link: str, name: str, links: Path | None, *, as_json: bool) -> None:
+    """The personal link that an invite leads to is kept in `links`, so the invite brings back the same character."""
+    at_keyboard = sys.stdin.isatty() and sys.stdout.isatty() and not as_json
+    kept = links and links / hashlib.sha256(f"{link} {name}".encode()).hexdigest()[:32]
+    link = kept.read_text() if kept and kept.exists() else link
+    try:
+        character = m.CreateCharacter(name=name) if name else None
+    except ValidationError as error:
+        raise UserError(f"--name: {error.errors()[0]['msg'].removeprefix('Value error, ')}.") from None
+    password = getpass.getpass("The table's password: ") if "#table=" in link and "key=" not in link else ""
+    client = Client(link, character=character, password=password, ask_name=at_keyboard)
+    if at_keyboard:
         keyboard = _Keyboard(client)
         with patch_stdout(raw=True):
-            await _together(client, keyboard.show, keyboard.type_lines())
+            await _together(client, kept, keyboard.show, keyboard.type_lines())
     else:
-        show = _print_json if as_json else Display(echo=True).show
-        await _together(client, show, _pipe_lines(client))
+        await _together(client, kept, _print_json if as_json else Display(echo=True).show, _pipe_lines(client))
 
 
-async def _together(client: Client, show: Callable[[m.Frame], None], sending: Coroutine[Any, Any, None]) -> None:
+async def _together(
+    client: Client, kept: Path | None, show: Callable[[m.Frame], None], sending: Coroutine[Any, Any, None]
+) -> None:
     async def receive() -> None:
         async for frame in client.frames():
+            if kept and frame.type == m.Welcome.type:
+                write_private(kept, client.link)
             show(frame)
 
     tasks = [asyncio.create_task(receive()), asyncio.create_task(sending)]
@@ -74,6 +92,7 @@ class _Keyboard:
         self._client = client
         self._display = Display(echo=False)
         self._waiting, self._since = "", 0.0
+        self._others = ""
         self._welcomed = asyncio.Event()
 
     def show(self, frame: m.Frame) -> None:
@@ -82,7 +101,9 @@ class _Keyboard:
         if frame.type == m.Accepted.type:
             self._waiting, self._since = "Waiting for the table", time.monotonic()
         elif frame.type == m.Waiting.type:
-            self._waiting, self._since = harmless(frame.payload["text"]), self._since or time.monotonic()
+            actor, text = frame.payload["actor"], harmless(frame.payload["text"])
+            self._others = f"{harmless(actor)}'s turn. {text}…" if actor else ""
+            self._waiting = self._waiting if actor or not text else text
         elif frame.type == m.Closed.type and frame.payload["narrating"]:
             self._waiting = "Narrating; you needn't wait"
 
@@ -92,9 +113,13 @@ class _Keyboard:
         await self._welcomed.wait()
         with suppress(EOFError, KeyboardInterrupt):
             while (line := await session.prompt_async(handle_sigint=False)).strip().lower() not in _QUIT:
-                await self._client.send(line)
+                welcome = self._client.welcome
+                nameless = welcome and welcome.role == "player" and welcome.character is None
+                await self._client.send(f"/new {line}" if nameless else line)
 
     def _status(self) -> str:
+        if self._others:
+            return self._others
         if self._client.idle.is_set() or not self._waiting:
             return "Your turn. /help shows how to play."
         return f"{self._waiting}… {time.monotonic() - self._since:.0f} s"

@@ -6,6 +6,7 @@ import urllib.error
 import urllib.parse
 import urllib.request
 from contextlib import closing, suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,9 +16,9 @@ from tablestage.config.settings import Settings
 from tablestage.gateway.cli import options as o
 from tablestage.gateway.cli.display import harmless
 from tablestage.runtime.play.table.reports import Report, report
+from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.store.duck import LOCK_PATIENCE
 from tablestage.runtime.store.interface import Busy
-from tablestage.runtime.store.journal import Journal
 from tablestage.runtime.store.shelf import Shelf
 
 app = typer.Typer(help="List, check and export worlds.", no_args_is_help=True)
@@ -66,19 +67,22 @@ def _report(settings: Settings, name: str, kind: Report) -> str:
     try:
         store = shelf.open(name, patience=0)
     except Busy:
-        with suppress(OSError, json.JSONDecodeError):  # A host that is starting or dying has no listener.
-            return _from_host(shelf, name, kind)
+        for note in shelf.host_notes.glob("*.json"):
+            with suppress(OSError, json.JSONDecodeError):  # It is another world's host, or is starting or dying.
+                return _from_host(note, name, kind)
         store = shelf.open(name, LOCK_PATIENCE)
     with closing(store):
-        return report(Journal(store), kind)
+        return report(Table(store, name), kind)
 
 
-def _from_host(shelf: Shelf, name: str, kind: Report) -> str:
-    host = json.loads(shelf.host_note(name).read_text())
+def _from_host(note: Path, name: str, kind: Report) -> str:
+    host = json.loads(note.read_text())
     url = f"{host['url']}/worlds/{urllib.parse.quote(name)}/{kind}"
     request = urllib.request.Request(url, headers={"Authorization": f"Bearer {host['token']}"})
     try:
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=300) as response:
             return str(response.read().decode())
     except urllib.error.HTTPError as error:
+        if error.code != 409:
+            raise
         raise UserError(json.load(error)["detail"]) from None

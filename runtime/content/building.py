@@ -83,7 +83,21 @@ class Builder(Seeding):
         if sources.state:
             self._state(sources.state.spot, sources.state.spot.parse(s.StateSpec, sources.state.data))
         fields = _shared(campaign, t.Campaign) | {"title": campaign.title or campaign.id}
-        return t.Campaign(pack=campaign.id, notes=notes, **fields)
+        governance = t.Governance(**_shared(campaign, t.Governance))
+        return t.Campaign(pack=campaign.id, notes=notes, governance=governance, outfit=self._outfit(), **fields)
+
+    def _outfit(self) -> t.Outfit:
+        state = self.state
+        player = state.get(state.players[0], t.Subject)
+        held = [(state.get(id, t.Resource), count) for id, count in state.holdings.get(player.id, {}).items()]
+        return t.Outfit(
+            start=player.place,
+            role=player.role,
+            sheet=player.sheet,
+            goods={thing.id: count for thing, count in held if thing.value is not None and not thing.latch},
+            knows=tuple(state.knowledge[player.id]),
+            goals=tuple(state.commitments[id].text for id in state.minds[player.id].commitments),
+        )
 
     def _introduce(self, spot: Spot, key: str | None, thing: t.Thing) -> t.Id:
         id = self.run(spot, c.Introduce, thing=thing)
@@ -191,7 +205,7 @@ class Builder(Seeding):
         if encounter.ending:
             told = (*told, v.End(end=encounter.ending, text=encounter.text))
         elif encounter.text:
-            told = (v.Tell(tell=encounter.text, to="actor"), *told)
+            told = (v.Tell(tell=encounter.text, to="party"), *told)
         self.run(spot.at("id"), c.Arm, trigger=trigger.model_copy(update={"effects": told}))
 
     def _state(self, spot: Spot, state: s.StateSpec) -> None:

@@ -36,10 +36,17 @@ def load_pack(name: str) -> Pack:
     return Pack(builder.build(sources), tuple(builder.commands))
 
 
+def packs_in(*folders: Path) -> dict[str, Path]:
+    """The shipped packs and those in the folders, by the name of each one's own folder."""
+    roots = (Path(str(files("tablestage.packs"))), *folders)
+    found = (file for root in roots for file in sorted(root.glob("*/*")) if file.name.lower() == "campaign.md")
+    return {file.parent.name: file.parent for file in found}
+
+
 def _find(name: str) -> Path:
     if (folder := Path(name).expanduser()).is_dir():
         return folder
-    shipped = {file.parent.name: file.parent for file in Path(str(files("tablestage.packs"))).glob("*/campaign.md")}
+    shipped = packs_in()
     if name not in shipped:
         raise UserError(f"There is no pack {name!r}. Give a pack's folder, or one of: {', '.join(sorted(shipped))}.")
     return shipped[name]

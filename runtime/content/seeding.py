@@ -14,6 +14,7 @@ from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.kernel.vocabulary import Linker
 
+_AUDIENCES = ("others", "party")
 _CALLED = {"subject": "person", "resource": "thing", "route": "door", "commitment": "goal"}
 
 
@@ -40,7 +41,7 @@ class Seeding:
     def name(self, spot: Spot, key: str | None, kind: str, id: Id) -> None:
         if key is None:
             return
-        if key.casefold() in self._ids or key in (*DERIVED_ROLES, "others"):
+        if key.casefold() in self._ids or key in (*DERIVED_ROLES, *_AUDIENCES):
             raise spot.at("id").error(f"the id `{key}` is taken. Choose another.")
         self._ids[key.casefold()] = kind, id
 
@@ -57,7 +58,7 @@ class Seeding:
                     raise ValueError(f"there is no verb `{reference}`. The verbs are: {', '.join(self.verbs)}")
                 return reference
             is_role = (
-                reference in roles or reference in DERIVED_ROLES or (reference == "others" and "audience" in kinds)
+                reference in roles or reference in DERIVED_ROLES or (reference in _AUDIENCES and "audience" in kinds)
             )
             return reference if is_role else self._find(reference, kinds)
 

@@ -5,7 +5,17 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from tablestage.runtime.kernel.things import Direction, Exchange, FlagValue, Latch, Opaque, Pronoun, RulingLimits
+from tablestage.runtime.kernel.things import (
+    Direction,
+    Exchange,
+    FlagValue,
+    Latch,
+    Opaque,
+    Pronoun,
+    PvpPolicy,
+    RulingLimits,
+    SharedKnowledge,
+)
 
 T = TypeVar("T")
 
@@ -152,6 +162,10 @@ class CampaignSpec(Spec):
     tone: str = ""
     lines: Many[str] = []
     veils: Many[str] = []
+    content_warnings: Many[str] = []
+    pvp_policy: PvpPolicy = "pve_only"
+    shared_knowledge: SharedKnowledge = "strict"
+    maturity_tier: Key = "standard"
     start: Key
     opens_at: Annotated[int, BeforeValidator(_minutes)] = 8 * 60
     rulings: RulingLimits = RulingLimits()

@@ -64,7 +64,7 @@ def perform(frame: Frame, act: Act, *, following: bool = False) -> None:
         outcome, conclude = by_chance(frame, act, chancy)
         outcomes.append(outcome)
     if wording := next((outcome.wording for outcome in reversed(outcomes) if outcome.wording), None):
-        frame.tell([act.actor], wording.actor)
+        frame.tell([act.actor], wording.actor, wording.others if act.actor in state.players else "")
         frame.tell(frame.others(), wording.others)
     for outcome in outcomes:
         bring_about(frame, outcome.effects)

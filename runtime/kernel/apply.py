@@ -6,17 +6,18 @@ from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.names import head_of, name_key
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.state import Attitude, Mind, Remembered, State
-from tablestage.runtime.kernel.things import Id, Route, Subject, Thing
+from tablestage.runtime.kernel.things import Id, Personality, Route, Subject, Thing
 
 RECENT_PERCEPTS = 96
 LONGEST_REMEMBERED = 600
 FOCUS = 6
 MOST_REGARD = 5
+LONG_WAIT = 4  # Acts by the others, after which a player is due the spotlight.
 
 
 def apply(state: State, event: e.Event) -> None:
     match event:
-        case e.Authorised():
+        case e.Authorised() | e.Rewound():
             pass
         case e.Founded():
             state.campaign, state.seed_digest = event.campaign, event.seed_digest
@@ -60,6 +61,7 @@ def apply(state: State, event: e.Event) -> None:
             for other in event.roles.values():
                 if other in state.minds and other != event.actor:
                     _attend(state, other, event.actor, *(id for id in event.roles.values() if id != other))
+            _spotlight(state, event)
         case e.Perceived():
             for witness in event.witnesses:
                 _remember(state, witness, event.percept)
@@ -102,6 +104,13 @@ def apply(state: State, event: e.Event) -> None:
                 _leave(state, event.who)
                 _change(state, event.who, place=None)
             _change(state, event.who, status="retired", dead=event.dead)
+        case e.Governed():
+            state.campaign = state.campaign.model_copy(update={"governance": event.governance})
+        case e.Recast():
+            _change(state, event.who, **dict(event.character), aliases=(), proper=True)
+            state.names[f"subject:{name_key(event.character.name)}"] = event.who
+        case e.Withheld():
+            _withhold(state, event)
         case _:
             assert_never(event)
 
@@ -141,6 +150,30 @@ def _leave(state: State, who: Id) -> None:
 
 def _attend(state: State, who: Id, *things: Id) -> None:
     _mind(state, who, focus=tuple(dict.fromkeys((*things, *state.minds[who].focus)))[:FOCUS])
+
+
+def _spotlight(state: State, act: e.Acted) -> None:
+    for player in state.players:
+        if player == act.actor:
+            _mind(state, player, waited=0, prompted=False)
+        elif player in act.roles.values():
+            _mind(state, player, prompted=state.minds[player].waited >= LONG_WAIT)
+        elif act.actor in state.players:
+            _mind(state, player, waited=state.minds[player].waited + 1)
+
+
+def _withhold(state: State, event: e.Withheld) -> None:
+    for who, offsets in event.memories.items():
+        _mind(state, who, recent=tuple(each for each in state.minds[who].recent if each.offset not in offsets))
+    for fact in event.facts:
+        state.withheld[fact] = True
+    for who, toward in event.reasons:
+        attitudes = state.minds[who].attitudes
+        _mind(state, who, attitudes=attitudes | {toward: Attitude(regard=attitudes.get(toward, Attitude()).regard)})
+    for thing in event.descriptions:
+        _change(state, thing, description="")
+        if thing in state.minds:
+            _change(state, thing, personality=Personality())
 
 
 def _remember(state: State, who: Id, percept: Percept) -> None:

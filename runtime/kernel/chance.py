@@ -10,6 +10,7 @@ from itertools import accumulate
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.affordances import Case, Check, Difficulty, Outcome
 from tablestage.runtime.kernel.commands import Act, Fate, Party, Refused, Resolution, RollNeeded
+from tablestage.runtime.kernel.conduct import spare
 from tablestage.runtime.kernel.frame import Frame
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.rulings import carry_out
@@ -52,6 +53,8 @@ def _settle_stakes(frame: Frame, act: Act) -> None:
 
 def _resolution(frame: Frame, act: Act, attack: bool, difficulty: Difficulty) -> Resolution:
     weapon, target = act.roles.get("weapon"), act.roles.get("target") if attack else None
+    if target:
+        spare(frame, target)
     needed = RollNeeded(
         number=frame.state.rolls,
         kind="attack" if attack else "skill",

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tablestage.runtime.kernel.affordances import Affordance, Case, Difficulty, Stakes, Trigger
-from tablestage.runtime.kernel.percepts import Manner, Roll
+from tablestage.runtime.kernel.percepts import Manner, Percept, Roll
 from tablestage.runtime.kernel.things import (
     Campaign,
+    Character,
     Commitment,
     Fact,
     Frozen,
+    Governance,
     Id,
     Offer,
     Opaque,
@@ -134,9 +136,31 @@ class Stake(Authored):
     stakes: Stakes
 
 
+class Govern(Authored):
+    governance: Governance
+
+
+class Join(Authored):
+    """A player's character enters, beside the party, or in the part of the pack's own."""
+
+    character: Character
+    part: Id | None = None
+
+
+class Withhold(Authored):
+    """A safety flag: what a passage showed, said, and left behind in words."""
+
+    percepts: tuple[Percept, ...]
+    facts: tuple[Id, ...] = ()
+    commitments: tuple[Id, ...] = ()
+    reasons: tuple[tuple[Id, Id], ...] = ()
+    things: tuple[Id, ...] = ()
+
+
 Command = (
     Act | Think | Found | Introduce | Establish | Bind | Stock | Define | Specialise | Arm | Decree | Activate | Stake
-)
+    | Govern | Join | Withhold
+)  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,11 @@ from tablestage.runtime.kernel import commands as c
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.acts import actor_of, perform
 from tablestage.runtime.kernel.conditions import watches
+from tablestage.runtime.kernel.conduct import withhold
 from tablestage.runtime.kernel.declaring import establish, introduce, teach
 from tablestage.runtime.kernel.effects import bring_about
 from tablestage.runtime.kernel.frame import Frame
+from tablestage.runtime.kernel.joining import join
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.rulings import stake
 from tablestage.runtime.kernel.state import State
@@ -79,5 +81,11 @@ def _run(frame: Frame, command: c.Command) -> None:
             bring_about(frame, command.effects)
         case c.Activate():
             frame.emit(e.Activated())
+        case c.Govern():
+            frame.emit(e.Governed(governance=command.governance))
+        case c.Join():
+            join(frame, command)
+        case c.Withhold():
+            withhold(frame, command)
         case _:
             assert_never(command)

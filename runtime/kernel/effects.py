@@ -8,6 +8,7 @@ from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel import vocabulary as v
 from tablestage.runtime.kernel.commands import Refused
 from tablestage.runtime.kernel.conditions import matching_offer
+from tablestage.runtime.kernel.conduct import spare
 from tablestage.runtime.kernel.declaring import establish, introduce, teach
 from tablestage.runtime.kernel.frame import Frame, Unbound
 from tablestage.runtime.kernel.perception import sight_of
@@ -42,6 +43,8 @@ def _effect(frame: Frame, effect: v.Effect) -> None:
     state, id = frame.state, frame.id
     if isinstance(effect, v.OWN_CHOICES) and (frame.act is None or frame.ruling):
         raise Refused("Nobody else can speak or choose for a subject.")
+    if victim := _victim(effect):
+        spare(frame, id(victim))
     match effect:
         case v.Move():
             frame.emit(e.Moved(who=_living(frame, effect.move), to=state.get(id(effect.to), Place).id))
@@ -117,6 +120,17 @@ def _effect(frame: Frame, effect: v.Effect) -> None:
             assert_never(effect)
 
 
+def _victim(effect: v.Effect) -> str | None:
+    """Whom the effect takes something from, or forces something on."""
+    match effect:
+        case v.Move(move=who) | v.Retire(retire=who) | v.Commit(who=who):
+            return who
+        case v.Transfer() | v.Consume() | v.Revoke():
+            return effect.source
+        case _:
+            return None
+
+
 def _living(frame: Frame, reference: str) -> Id:
     subject = frame.state.get(frame.id(reference), Subject)
     if subject.status == "retired":
@@ -127,6 +141,8 @@ def _living(frame: Frame, reference: str) -> Id:
 def _audience(frame: Frame, reference: str) -> list[Id]:
     if reference == "others":
         return frame.others() if frame.id("actor") else []
+    if reference == "party":
+        return [each.id for each in frame.state.party() if each.place == frame.here()]
     thing = frame.state.things[frame.id(reference)]
     return [each.id for each in frame.state.present(thing.id)] if isinstance(thing, Place) else [thing.id]
 

@@ -9,10 +9,12 @@ from tablestage.runtime.kernel.commands import Fate
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.things import (
     Campaign,
+    Character,
     Commitment,
     Fact,
     FlagValue,
     Frozen,
+    Governance,
     Id,
     Knowledge,
     Latch,
@@ -108,6 +110,7 @@ class Perceived(Frozen):
     type: Literal["perceived"] = "perceived"
     witnesses: tuple[Id, ...]
     percept: Percept
+    seen_as: Percept | None = None  # When the percept tells a player their own act: how an onlooker would be told.
 
 
 class Moved(Frozen):
@@ -201,9 +204,40 @@ class Ended(Frozen):
     ending: str
 
 
+class Governed(Frozen):
+    type: Literal["governed"] = "governed"
+    governance: Governance
+
+
+class Recast(Frozen):
+    """The first player to join makes the pack's own character theirs."""
+
+    type: Literal["recast"] = "recast"
+    who: Id
+    character: Character
+
+
+class Withheld(Frozen):
+    """A flagged passage leaves everyone's memory. What it did to the world stands."""
+
+    type: Literal["withheld"] = "withheld"
+    memories: dict[Id, tuple[int, ...]]  # By their offsets.
+    facts: tuple[Id, ...]
+    reasons: tuple[tuple[Id, Id], ...]  # Who, and toward whom: the feeling stays, without its words.
+    descriptions: tuple[Id, ...]
+
+
+class Rewound(Frozen):
+    """The events after number `to`, up to this one, are void. They stay in the journal, and replay passes over them."""
+
+    type: Literal["rewound"] = "rewound"
+    to: int
+
+
 Event = Annotated[
     Authorised | Founded | Activated | Declared | Established | Learned | Committed | Discharged | Defined
     | Specialised | Permitted | Armed | Fired | Acted | Perceived | Moved | Transferred | LatchSet | FlagSet
-    | OffersSet | Swayed | Followed | TimePassed | Staked | Ruled | Rolled | SheetSet | Retired | Ended,
+    | OffersSet | Swayed | Followed | TimePassed | Staked | Ruled | Rolled | SheetSet | Retired | Ended
+    | Governed | Recast | Withheld | Rewound,
     Field(discriminator="type"),
 ]  # fmt: skip

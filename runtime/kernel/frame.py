@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 import regex
 
@@ -73,20 +74,22 @@ class Frame:
         phrases = {role: mention.phrase for role, mention in self.mentions(wording).items()}
         return fill(wording, phrases | {"text": self.act.text[:200] if self.act else ""})
 
-    def show(self, witnesses: Iterable[Id], percept: Percept) -> None:
+    def show(self, witnesses: Iterable[Id], percept: Percept, seen_as: Percept | None = None) -> None:
         if living := tuple(id for id in witnesses if self.state.get(id, Subject).status != "retired"):
-            self.emit(Perceived(witnesses=living, percept=percept))
+            self.emit(Perceived(witnesses=living, percept=percept, seen_as=seen_as))
 
-    def tell(self, witnesses: Iterable[Id], wording: str) -> None:
+    def tell(self, witnesses: Iterable[Id], wording: str, seen_as: str = "") -> None:
         if wording:
-            text = self.act.text if self.act and "text" in slots(wording) else ""
-            roles = self.mentions(wording)
-            kind = "ruling" if self.ruling else "event"
-            self.show(witnesses, Percept(kind=kind, wording=wording, roles=roles, text=text))
+            self.show(witnesses, self._telling(wording), self._telling(seen_as) if seen_as else None)
+
+    def _telling(self, wording: str) -> Percept:
+        text = self.act.text if self.act and "text" in slots(wording) else ""
+        kind: Literal["ruling", "event"] = "ruling" if self.ruling else "event"
+        return Percept(kind=kind, wording=wording, roles=self.mentions(wording), text=text)
 
     def _mention(self, role: str, id: Id) -> Mention:
         thing = self.state.things[id]
         several = isinstance(thing, Resource) and thing.value is not None and self.state.totals.get(id, 0) > 1
         if isinstance(thing, Resource) and (several or self.count(role) > 1):
             return Mention(id=id, phrase=indefinite(thing, self.count(role)))
-        return Mention(id=id, phrase=see(thing).the)
+        return Mention(id=id, phrase=see(thing).the, pronoun=see(thing).pronoun)

@@ -13,6 +13,7 @@ Manner = Literal["aloud", "whispered", "asked", "told", "described"]
 class Mention(Frozen):
     id: Id
     phrase: str
+    pronoun: Pronoun = "they"
 
 
 class Seen(Frozen):

@@ -53,6 +53,8 @@ class Mind(Frozen):
     permits: dict[str, bool] = {}
     leader: Id | None = None
     stakes: Stakes | None = None
+    waited: int = 0  # For a player: how many times the others have acted since they did.
+    prompted: bool = False  # Whether someone has turned to them in that time.
 
 
 class RulingsToday(Frozen):
@@ -90,6 +92,7 @@ class State:
     triggers: Table[str, Trigger] = field(default_factory=dict)
     watchers: Table[str, tuple[str, ...]] = field(default_factory=dict)
     fired: Table[str, bool] = field(default_factory=dict)
+    withheld: Table[Id, bool] = field(default_factory=dict)  # Facts that no prompt or recap may repeat.
 
     def draft(self) -> "State":
         """A state that can be written to without changing this one. Nothing is copied."""
@@ -124,6 +127,10 @@ class State:
         """Those in a place who can perceive."""
         subjects = (self.get(id, Subject) for id in (self.occupants.get(place, ()) if place else ()))
         return [subject for subject in subjects if subject.status != "retired"]
+
+    def party(self) -> list[Subject]:
+        """The players who are still in the story."""
+        return [player for id in self.players if (player := self.get(id, Subject)).status != "retired"]
 
     def route(self, start: Id, end: Id) -> Route | None:
         routes = (self.get(id, Route) for id in self.routes.get(start, ()))

@@ -13,6 +13,8 @@ Status = Literal["able", "down", "retired"]
 Pronoun = Literal["she", "he", "they", "it"]
 Direction = Literal["north", "south", "east", "west", "up", "down", "in", "out"]
 DIRECTIONS: tuple[Direction, ...] = get_args(Direction)  # Opposites are neighbours.
+PvpPolicy = Literal["pve_only", "pvp_allowed"]
+SharedKnowledge = Literal["strict", "party_omniscient"]
 Opaque = dict[str, JsonValue]
 FlagValue = bool | int | str
 
@@ -81,6 +83,7 @@ class Exchange(Frozen):
 class Personality(Frozen):
     character: str = ""
     voice: str = ""
+    mannerisms: str = ""
     samples: tuple[Exchange, ...] = ()
 
 
@@ -96,6 +99,15 @@ class Subject(Named):
     dead: bool = False
     sheet: Opaque = {}
     sheet_version: int = 0
+
+
+class Character(Frozen):
+    """What a player says about who they play."""
+
+    name: str
+    description: str = ""
+    pronoun: Pronoun = "they"
+    personality: Personality = Personality()
 
 
 Thing = Annotated[Place | Route | Resource | Subject, Field(discriminator="kind")]
@@ -162,6 +174,30 @@ class RulingLimits(Frozen):
     bypass_without_roll: bool = False
 
 
+class Governance(Frozen):
+    """The table's rules of conduct. They start as the pack's, and only the operator or a safety flag changes them."""
+
+    pvp_policy: PvpPolicy = "pve_only"
+    shared_knowledge: SharedKnowledge = "strict"
+    maturity_tier: str = "standard"
+    guidance: str = ""  # The tier's text, copied so that prompts derive from the journal alone.
+    lines: tuple[str, ...] = ()
+    veils: tuple[str, ...] = ()
+    flagged: tuple[str, ...] = ()  # Topics from safety flags.
+    content_warnings: tuple[str, ...] = ()
+
+
+class Outfit(Frozen):
+    """What every joining player's character starts with: the pack's own player, less whatever is one of a kind."""
+
+    start: Id | None = None
+    role: str = ""
+    sheet: Opaque = {}
+    goods: dict[Id, int] = {}
+    knows: tuple[Id, ...] = ()
+    goals: tuple[str, ...] = ()
+
+
 class Campaign(Frozen):
     pack: str = ""
     title: str = ""
@@ -169,7 +205,7 @@ class Campaign(Frozen):
     opening: str = ""
     notes: str = ""
     tone: str = ""
-    lines: tuple[str, ...] = ()
-    veils: tuple[str, ...] = ()
+    governance: Governance = Governance()
+    outfit: Outfit = Outfit()
     opens_at: int = 8 * 60
     rulings: RulingLimits = RulingLimits()

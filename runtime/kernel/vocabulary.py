@@ -230,7 +230,7 @@ class Sway(Frozen):
 
 class Tell(Frozen):
     tell: str
-    to: AudienceRef = "here"  # A subject, everyone in a place, or `others` (here, but for the actor).
+    to: AudienceRef = "here"  # A subject, everyone in a place, `others` (here, but for the actor) or `party` (here).
 
 
 class Describe(Frozen):

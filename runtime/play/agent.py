@@ -11,10 +11,12 @@ from tablestage.runtime.kernel.commands import Act, Stake
 from tablestage.runtime.play.narration import narrate
 from tablestage.runtime.play.personas.persona import Cue
 from tablestage.runtime.play.personas.reactions import react
+from tablestage.runtime.play.portrayal import portray
 from tablestage.runtime.play.projector import listed
 from tablestage.runtime.play.reading.guessing import Guesser
 from tablestage.runtime.play.reading.results import Absent, Reading
 from tablestage.runtime.play.ruling import IMPOSSIBLE, rule
+from tablestage.runtime.play.table.passages import AGAIN
 from tablestage.runtime.play.table.tickets import Closing, Opening, Superseded, Ticket, View
 from tablestage.runtime.play.turn import Crew, Turn
 
@@ -38,9 +40,14 @@ class PlayAgent:
         crew = self._crew
         calls: list[Call] = []
         prose, tried = None, False
-        if moment := await crew.worlds.moment(ticket.world, ticket.turn):
+        if due := await crew.worlds.afterword(ticket.world, ticket.turn):
             try:
-                prose, tried = await narrate(crew.models, crew.prompts, moment, calls), True
+                if due.deed:
+                    wording = await portray(crew.models, crew.prompts, due.deed, due.limits, due.seed, calls)
+                    await crew.worlds.word(ticket.world, ticket.turn, wording, calls)
+                    calls = []
+                if due.moment:
+                    prose, tried = await narrate(crew.models, crew.prompts, due.moment, calls), True
             except ModelError as error:
                 log.warning("narration failed; the plain text stands", reason=error.text)
         await crew.worlds.finish(ticket.world, ticket.turn, prose, calls, tried)
@@ -54,12 +61,13 @@ class PlayAgent:
                     await crew.personas.warm(Cue(ticket.world, ticket.turn, briefing))
             warms_reading = crew.models.on_cpu("interpret") if wanted is None else wanted
             if warms_reading and (view := await crew.worlds.view(ticket.world, ticket.subject)):
-                await Guesser(crew.models, crew.prompts, view.scene, view.verbs, []).warm()
+                await Guesser(crew.models, crew.prompts.within(view.limits), view.scene, view.verbs, []).warm()
 
 
 class _Playing:
     def __init__(self, turn: Turn, opening: Opening) -> None:
         self._turn, self._input, self._view = turn, opening.input, opening.view
+        self._has_company = opening.has_company
         self._acts: list[Act] = []
         self._status: m.TurnStatus = "completed"
         self._asked: Reading | None = None
@@ -67,13 +75,13 @@ class _Playing:
     async def run(self) -> bool:
         turn = self._turn
         try:
-            goes_on = not self._input.text.strip()
+            goes_on = not self._input.text.strip() or AGAIN in turn.done
             if not goes_on:
                 await self._interpret_and_act()
             elif not self._view.scene.group("people"):
                 turn.notices.append(m.Notice(text="Nothing stirs. Say what you do, or try /options."))
             if self._acts or goes_on:
-                await react(turn, self._acts)
+                await react(turn, self._acts, has_company=self._has_company)
         except ModelError as error:
             turn.errors.append(error)
         except UserError as error:
@@ -128,9 +136,11 @@ class _Playing:
         turn, crew = self._turn, self._turn.crew
         if act.verb == "attempt":
             if f"stakes:{name}" not in turn.done:
-                stakes = await rule(
-                    crew.models, crew.prompts, await crew.worlds.docket(turn.step, act, exploring), turn.calls
-                )
+                docket = await crew.worlds.docket(turn.step, act, exploring)
+                if docket.forbidden:
+                    turn.notices.append(m.Refused(text=docket.forbidden))
+                    return False
+                stakes = await rule(crew.models, crew.prompts, docket, turn.calls)
                 if exploring and stakes == IMPOSSIBLE:
                     return False
                 # The stakes are durable before any die is drawn.

@@ -6,8 +6,8 @@ from tablestage.runtime.kernel.acts import options
 from tablestage.runtime.kernel.names import definite
 from tablestage.runtime.kernel.perception import scene_of, sight_of
 from tablestage.runtime.kernel.state import State
-from tablestage.runtime.kernel.things import MINUTES_A_DAY, Fact, Id, Subject
-from tablestage.runtime.play.projector import inventory, listed, offer_prose, prose, sight_prose
+from tablestage.runtime.kernel.things import Fact, Id, Subject
+from tablestage.runtime.play.projector import clock_time, inventory, listed, offer_prose, prose, sight_prose
 from tablestage.runtime.play.reading.results import Aside
 from tablestage.runtime.play.recall import Recall
 
@@ -20,6 +20,9 @@ Type what you say or do, in your own words:
   *shrugs*                          a gesture
 An empty line lets the others go on.
 /look  /inventory  /options  /know [TOPIC]  /recap  /me  /time  /help  /quit
+/whisper NAME WORDS   only they hear      /ooc TEXT     a note to the other players
+/undo                 take your turn back /again [NAME] have the last reply written again
+/reword [TEXT]        how others read it  /flag [TOPIC] stop the scene; nobody learns who asked
 Every turn is saved as it happens."""
 
 _MOST_FACTS = 20
@@ -39,12 +42,11 @@ def answer(state: State, recall: Recall, who: Id, aside: Aside) -> str:
         case "self":
             return " ".join(
                 filter(
-                    None, (f"You are {me.name}{f', {me.role}' if me.role else ''}.", me.description, _aims(state, who))
+                    None, (f"You are {me.name}{f', {me.role}' if me.role else ''}.", me.description, aims(state, who))
                 )
             )
         case "time":
-            day, minute = divmod(state.clock, MINUTES_A_DAY)
-            return f"It is {minute // 60:02}:{minute % 60:02} on day {day + 1}."
+            return f"It is {clock_time(state.clock)}."
         case _ if me.place is None or me.status == "retired":
             return "Your part in this story is over."
         case "look":
@@ -56,24 +58,28 @@ def answer(state: State, recall: Recall, who: Id, aside: Aside) -> str:
 
 
 def recap(state: State, who: Id) -> str:
-    found = [fact.text for fact in _known(state, who) if state.knowledge[who][fact.id].source == "found"]
+    found = [fact.text for fact in known_facts(state, who) if state.knowledge[who][fact.id].source == "found"]
     lately = [each.percept for each in state.minds[who].recent if each.percept.kind in ("event", "speech", "ending")]
     place = state.get(who, Subject).place
-    lines = [_aims(state, who), *(["You have found out:"] if found else []), *(f"- {text}" for text in found[-5:])]
+    lines = [aims(state, who), *(["You have found out:"] if found else []), *(f"- {text}" for text in found[-5:])]
     lines += ["Lately:", *(f"- {prose(percept, who)[:300]}" for percept in lately[-4:])] if lately else []
     return "\n".join(filter(None, [*lines, sight_prose(sight_of(state, who, place)) if place else ""]))
 
 
-def _aims(state: State, who: Id) -> str:
+def aims(state: State, who: Id) -> str:
     return " ".join(state.commitments[id].text for id in state.minds[who].commitments[:3])
 
 
-def _known(state: State, who: Id) -> list[Fact]:
-    return [fact for id in state.knowledge[who] if (fact := state.facts[id]).speaker is None]
+def known_facts(state: State, who: Id) -> list[Fact]:
+    return [
+        fact for id in state.knowledge[who] if (fact := state.facts[id]).speaker is None and id not in state.withheld
+    ]
 
 
 def _knowledge(state: State, recall: Recall, who: Id, about: str) -> str:
-    facts = [fact for fact in recall.relevant(who, about) if fact.speaker != who][:8] if about else _known(state, who)
+    facts = (
+        [fact for fact in recall.relevant(who, about) if fact.speaker != who][:8] if about else known_facts(state, who)
+    )
     lines = [
         f'- {definite(state.things[fact.speaker])} said: "{fact.text}"' if fact.speaker else f"- {fact.text}"
         for fact in facts[-_MOST_FACTS:]

@@ -26,52 +26,71 @@ class TurnClock:
         self._warms = settings.needs_embedded if settings.play.warm_caches is None else settings.play.warm_caches
         self._worlds, self._agent = worlds, agent
         self._queues: defaultdict[tuple[str, Id | None], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._doors: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._running: set[Ticket] = set()
-        self._idle_work: dict[tuple[str, Id], asyncio.Task[None]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._narrating: dict[tuple[str, Id], asyncio.Task[None]] = {}
+        self._warming: dict[str, asyncio.Task[None]] = {}
+        self._tasks: dict[asyncio.Task[None], str] = {}
 
     async def submit(self, world: str, subject: Id, input_id: str, line: m.PlayerInput) -> m.Payload | None:
         """The acknowledgement reaches the sender with their other messages. This returns only what is not stored."""
-        ticket = await self._worlds.accept(world, subject, input_id, line)
-        if isinstance(ticket, Ticket):
-            self._start(ticket)
-            return None
-        await self.resume(world)  # The first copy may have been stored by a call whose answer was lost.
+        async with self._doors[world]:  # So that turns queue in the order of their numbers.
+            ticket = await self._worlds.accept(world, subject, input_id, line)
+            if isinstance(ticket, Ticket):
+                self._start(ticket)
+                return None
+        if ticket:
+            await self.resume(world)  # The first copy may have been stored by a call whose answer was lost.
         return ticket
+
+    async def flag(self, world: str, turn: int | None, topic: str | None) -> None:
+        """The World ends the turns first, so nothing that is still being written can commit."""
+        async with self._doors[world]:
+            await self._worlds.flag(world, turn, topic)
+            for task in [task for task, its_world in self._tasks.items() if its_world == world]:
+                task.cancel()
 
     async def resume(self, world: str) -> None:
         for ticket in await self._worlds.unfinished(world):
             self._start(ticket)
 
-    async def idle(self, world: str, subject: Id) -> None:
+    async def sit(self, world: str, subject: Id) -> None:
         """A player has sat down."""
-        if not self._busy(world, subject) and (world, subject) not in self._idle_work:
-            self._idle_work[world, subject] = self._spawn(self._narrate_and_warm(Ticket(world, 0, subject), False))
+        if world not in self._tasks.values():
+            await self.resume(world)
+            self._warm(Ticket(world, 0, subject))
 
     async def stop(self) -> None:
         while self._tasks:
             for task in self._tasks:
                 task.cancel()
-            await asyncio.wait(self._tasks)
-
-    def _busy(self, world: str, subject: Id) -> bool:
-        return any((ticket.world, ticket.subject) == (world, subject) for ticket in self._running)
+            await asyncio.wait(list(self._tasks))
 
     def _start(self, ticket: Ticket) -> None:
         if ticket not in self._running:
             self._running.add(ticket)
-            if idle_work := self._idle_work.pop((ticket.world, ticket.subject), None):
-                idle_work.cancel()
-            self._spawn(self._run(ticket))
+            for idle_work in (
+                self._narrating.pop((ticket.world, ticket.subject), None),
+                self._warming.pop(ticket.world, None),
+            ):
+                if idle_work:
+                    idle_work.cancel()
+            self._spawn(ticket.world, self._run(ticket)).add_done_callback(lambda _: self._running.discard(ticket))
 
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+    def _warm(self, ticket: Ticket) -> None:
+        if self._warms and all(each.world != ticket.world for each in self._running):
+            if earlier := self._warming.get(ticket.world):
+                earlier.cancel()
+            self._warming[ticket.world] = self._spawn(ticket.world, self._agent.warm(ticket))
+
+    def _spawn(self, world: str, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
-        self._tasks.add(task)
+        self._tasks[task] = world
         task.add_done_callback(self._ended)
         return task
 
     def _ended(self, task: asyncio.Task[None]) -> None:
-        self._tasks.discard(task)
+        del self._tasks[task]
         if not task.cancelled() and task.exception():
             log.error("the turn clock lost a task", exc_info=task.exception())
 
@@ -80,17 +99,16 @@ class TurnClock:
         structlog.contextvars.bind_contextvars(world=world, turn=ticket.turn)
         own = self._queues[world, subject]
         moved = own.locked() or ticket.place is None
-        try:
-            async with own, self._queues[world, await self._worlds.place_of(world, subject) if moved else ticket.place]:
-                narrating = await self._play(ticket)
-        finally:
-            self._running.discard(ticket)
-        if not self._busy(world, subject):
-            self._idle_work[world, subject] = idle_work = self._spawn(self._narrate_and_warm(ticket, narrating))
-            await asyncio.wait([idle_work])
+        async with own, self._queues[world, await self._worlds.place_of(world, subject) if moved else ticket.place]:
+            narrating = await self._play(ticket)
+        self._running.discard(ticket)
         if narrating:
+            if all((each.world, each.subject) != (world, subject) for each in self._running):
+                self._narrating[world, subject] = narration = self._spawn(world, self._agent.narrate(ticket))
+                await asyncio.wait([narration])
             # However narration ended, clients must hear that it has. This changes nothing if they already have.
             await self._worlds.finish(world, ticket.turn, None, (), False)
+        self._warm(ticket)
 
     async def _play(self, ticket: Ticket) -> bool:
         try:
@@ -105,9 +123,3 @@ class TurnClock:
             text = f"The turn passed its deadline of {self._deadline:g} s, and was stopped. What you were shown stands."
             await self._worlds.fail(ticket.world, ticket.turn, m.Error(code="turn_deadline", text=text))
             return True
-
-    async def _narrate_and_warm(self, ticket: Ticket, narrating: bool) -> None:
-        if narrating:
-            await self._agent.narrate(ticket)
-        if self._warms:
-            await self._agent.warm(ticket)

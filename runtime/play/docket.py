@@ -11,12 +11,14 @@ import regex
 from tablestage.runtime.kernel import vocabulary as v
 from tablestage.runtime.kernel.affordances import Stakes
 from tablestage.runtime.kernel.commands import Act, Refusal, Stake
+from tablestage.runtime.kernel.conduct import NO_PVP
 from tablestage.runtime.kernel.decide import decide
 from tablestage.runtime.kernel.names import definite, fold, reworded
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.kernel.state import State
-from tablestage.runtime.kernel.things import Campaign, Latched, Subject
+from tablestage.runtime.kernel.things import Latched, Subject
+from tablestage.runtime.play.prompting import Limits
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.clauses import Clause, clause_of
 from tablestage.runtime.play.reading.mentions import Phrase
@@ -48,8 +50,10 @@ class Docket:
     notes: tuple[str, ...]
     successes: tuple[Choice, ...]
     failures: tuple[Choice, ...]
-    campaign: Campaign  # Without its notes.
+    brief: str
+    limits: Limits
     seed: int
+    forbidden: str = ""  # Why it is impossible, when that is the table's rule and not the world's.
 
 
 def docket_for(state: State, act: Act, seed: int, *, exploring: bool = False) -> Docket:
@@ -61,9 +65,9 @@ def docket_for(state: State, act: Act, seed: int, *, exploring: bool = False) ->
     choices = list(_exploring(state, sought, scene) if sought else _choices(state, clause, scene, target, notes))
     if _OUT_OF_REACH.search(fold(act.text)) and not clause.opens_with(_SEARCHES - {"find", "read"}):
         choices = []
-    allowed = [each for each in choices if _allowed(state, act, "hard", each)]
+    allowed = [each for each in choices if not _refusal(state, act, "hard", each)]
     # The caps say which outcomes take a roll, so a model's "certain" can't skip one.
-    allowed = [Choice(c.label, c.effects, c.needs_roll or not _allowed(state, act, "certain", c)) for c in allowed]
+    allowed = [Choice(c.label, c.effects, c.needs_roll or bool(_refusal(state, act, "certain", c))) for c in allowed]
     failures = [
         Choice(
             "time is lost", (v.Tell(tell="It doesn't work, and it takes a while.", to="actor"), v.Advance(advance=10))
@@ -78,9 +82,13 @@ def docket_for(state: State, act: Act, seed: int, *, exploring: bool = False) ->
         place=scene.of.the,
         notes=(*_bearing(state, act, scene), *notes),
         successes=tuple(allowed),
-        failures=tuple(each for each in failures if _allowed(state, act, "hard", each)),
-        campaign=state.campaign.model_copy(update={"notes": ""}),
+        failures=tuple(each for each in failures if not _refusal(state, act, "hard", each)),
+        brief=state.campaign.brief,
+        limits=Limits.of(state.campaign.governance),
         seed=seed,
+        forbidden=NO_PVP
+        if not allowed and any(str(_refusal(state, act, "hard", c)) == NO_PVP for c in choices)
+        else "",
     )
 
 
@@ -88,9 +96,10 @@ def _seeks_a_place(clause: Clause, phrase: Phrase) -> bool:
     return phrase.is_missing and phrase.head in w.PLACES and (phrase.after == "for" or clause.opens_with(["find"]))
 
 
-def _allowed(state: State, act: Act, verdict: str, choice: Choice) -> bool:
+def _refusal(state: State, act: Act, verdict: str, choice: Choice) -> Refusal | None:
     stakes = Stakes.model_validate({"verdict": verdict, "success": choice.effects})
-    return not isinstance(decide(state, Stake(by="play", actor=act.actor, stakes=stakes)), Refusal)
+    decided = decide(state, Stake(by="play", actor=act.actor, stakes=stakes))
+    return decided if isinstance(decided, Refusal) else None
 
 
 def _bearing(state: State, act: Act, scene: Scene) -> list[str]:
@@ -126,7 +135,11 @@ def _choices(state: State, clause: Clause, scene: Scene, target: Seen | None, no
         else None
     )
     if door and clause.opens_with(_FORCES) and state.get(door, Latched).latch != "open":
-        opens = (v.SetLatch(latch=door, to="open"), _say("It gives, and stands open."), v.Describe(describe=door))
+        opens = (
+            v.SetLatch(latch=door, to="open"),
+            v.Tell(tell="It gives, and stands open."),
+            v.Describe(describe=door),
+        )
         yield Choice(f"{definite(state.things[door])} opens", opens)
     elif target and "exits" in groups and clause.opens_with(_CLIMBS):
         yield Choice(
@@ -142,6 +155,8 @@ def _choices(state: State, clause: Clause, scene: Scene, target: Seen | None, no
             taken = v.Transfer(transfer=seen.id, source=owner.id, to="actor", count=1)
             yield Choice(f"get {seen.the}", (taken, _say(f"You come away with {seen.the}.")))
     elif target and "people" in groups and clause.opens_with(_SWAYS):
+        if target.id in state.players:  # What a player's character makes of it is for that player to say.
+            return
         yield Choice(
             "they are moved",
             (_say("It seems to hit home."), v.Tell(tell="{actor} is very convincing.", to=target.id)),

@@ -8,7 +8,7 @@ import structlog
 
 from tablestage.inference.lanes import Models
 from tablestage.inference.requests import Call, Request
-from tablestage.runtime.play.prompting import Prompts
+from tablestage.runtime.play.prompting import Limits, Prompts
 from tablestage.runtime.play.reading import words as w
 
 _SENTENCE = regex.compile(r"\s*([^.!?\n]+[.!?])")
@@ -30,13 +30,14 @@ class Moment:
     perceived: str  # Every name in the scene.
     people: tuple[str, ...]
     tone: str
-    lines: tuple[str, ...]
-    veils: tuple[str, ...]
+    limits: Limits
     seed: int
 
 
 def narration_request(prompts: Prompts, moment: Moment) -> Request:
-    return Request("narrate", prompts.render("narrate", **asdict(moment)), moment.seed)
+    return Request(
+        "narrate", prompts.within(moment.limits).render("narrate", task="atmosphere", **asdict(moment)), moment.seed
+    )
 
 
 async def narrate(models: Models, prompts: Prompts, moment: Moment, calls: list[Call]) -> str | None:

@@ -5,8 +5,11 @@ from collections.abc import Iterable
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.frame import capitalised, fill
 from tablestage.runtime.kernel.names import reworded
-from tablestage.runtime.kernel.percepts import Percept, Roll, Scene, Seen, SeenOffer, Sight
+from tablestage.runtime.kernel.percepts import Mention, Percept, Roll, Scene, Seen, SeenOffer, Sight
 from tablestage.runtime.kernel.things import MINUTES_A_DAY, Id
+from tablestage.runtime.play.reading import words as w
+
+NOBODY = Id("")  # A reader whom nothing calls "you".
 
 _HOURS = ((5, "at night"), (8, "at dawn"), (12, "in the morning"), (17, "in the afternoon"), (21, "in the evening"))
 
@@ -18,6 +21,11 @@ def listed(phrases: Iterable[str]) -> str:
 
 def time_of_day(clock: int) -> str:
     return next((words for before, words in _HOURS if clock % MINUTES_A_DAY < before * 60), "at night")
+
+
+def clock_time(clock: int) -> str:
+    day, minute = divmod(clock, MINUTES_A_DAY)
+    return f"{minute // 60:02}:{minute % 60:02} on day {day + 1}"
 
 
 def prose(percept: Percept, reader: Id) -> str:
@@ -36,7 +44,9 @@ def prose(percept: Percept, reader: Id) -> str:
         case "ending":
             return f"{percept.text}\n\nThe End: {percept.wording}".strip()
         case _:
-            text = reworded(percept.text, "you" if names.get("actor", "you") == "you" else "they")
+            text = reworded(
+                percept.text, "you" if names.get("actor", "you") == "you" else percept.roles["actor"].pronoun
+            )
             return capitalised(fill(percept.wording, names | {"text": text}))
 
 
@@ -51,7 +61,15 @@ def message(percept: Percept, reader: Id) -> m.Payload | None:
     if percept.kind == "speech":
         speaker, listener = capitalised(percept.roles["actor"].phrase), percept.roles.get("listener")
         to = listener.phrase if listener else None
-        return m.Speech(speaker=speaker, text=percept.text, listener=to, manner=percept.manner, own=percept.by(reader))
+        reported = None if percept.manner in ("aloud", "whispered") else prose(percept, reader)
+        return m.Speech(
+            speaker=speaker,
+            text=percept.text,
+            listener=to,
+            manner=percept.manner,
+            own=percept.by(reader),
+            reported=reported,
+        )
     if percept.kind == "thought" or percept.kind == "roll":
         return None
     return m.Happening(text=prose(percept, reader), kind=percept.kind)
@@ -112,12 +130,20 @@ def _speech(percept: Percept, names: dict[str, str]) -> str:
     speaker, listener, text = names["actor"], names.get("listener"), percept.text
     s = "" if speaker == "you" else "s"
     if percept.manner == "described":
-        return _sentence(f"{speaker} speak{s}{f' to {listener}' if listener else ''} ({text})")
+        return _sentence(f"{speaker} {_described(text, percept.roles['actor'], own=not s)}")
     if percept.manner in ("asked", "told"):
         verb = "ask" if percept.manner == "asked" else "tell"
         return _sentence(f"{speaker} {verb}{s} {listener or 'the room'} {text}")
     verb = "whisper" if percept.manner == "whispered" else "say"
     return capitalised(f'{speaker} {verb}{s}{f" to {listener}" if listener else ""}, "{text}"')
+
+
+def _described(text: str, actor: Mention, *, own: bool) -> str:
+    """ "I greet Mara" as it follows a name, or "you"."""
+    verb = next((word for word in w.words_of(text) if not w.SPEAKING.keys().isdisjoint(w.stems(word.text))), None)
+    plain = next(stem for stem in w.stems(verb.text) if stem in w.SPEAKING) if verb else "speak"
+    rest = reworded(text[verb.end :], "you" if own else actor.pronoun) if verb else ""
+    return (plain if own else w.third_person(plain)) + rest
 
 
 def _roll(roll: Roll, roller: str) -> str:

@@ -4,9 +4,11 @@ A template starts each message with `{{ system }}`, `{{ user }}` or `{{ assistan
 rendered again, and can't start a message.
 """
 
+import copy
 import secrets
+from dataclasses import dataclass
 from importlib.resources import files
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
@@ -15,15 +17,33 @@ from tablestage.config.errors import UserError
 from tablestage.config.settings import LaneName, Settings
 from tablestage.inference.requests import Chat
 
+if TYPE_CHECKING:
+    from tablestage.runtime.kernel.things import Governance
+
 _ROLES: tuple[Literal["system", "user", "assistant"], ...] = ("system", "user", "assistant")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """A table's content limits."""
+
+    guidance: str = ""
+    lines: tuple[str, ...] = ()
+    veils: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, governance: "Governance") -> "Limits":
+        return cls(governance.guidance, (*governance.lines, *governance.flagged), governance.veils)
 
 
 class Prompts:
     def __init__(self, settings: Settings) -> None:
+        self._limits = ""
         self._mark = secrets.token_hex(16)
         environment = SandboxedEnvironment(trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
         environment.globals |= {role: f"{self._mark}{index}" for index, role in enumerate(_ROLES)}
         environment.globals["style"] = settings.play.style
+        self._limits_template = environment.from_string(files(__package__).joinpath("prompts/limits.jinja").read_text())
         self._templates: dict[str, jinja2.Template] = {}
         for lane in get_args(LaneName):
             source = settings.lanes.named(lane).template or files(__package__).joinpath(f"prompts/{lane}.jinja")
@@ -34,10 +54,18 @@ class Prompts:
             except jinja2.TemplateSyntaxError as error:
                 raise UserError(f"{source}:{error.lineno}: {error.message}") from None
 
+    def within(self, limits: Limits) -> "Prompts":
+        """Prompts that open with the limits. Code puts them there, so a host's template can't leave them out."""
+        limited = copy.copy(self)
+        limited._limits = self._limits_template.render(limits=limits).strip()
+        return limited
+
     def render(self, lane: LaneName, **values: Any) -> tuple[Chat, ...]:
         try:
             before, *messages = self._templates[lane].render(values).split(self._mark)
         except jinja2.TemplateError as error:
             raise UserError(f"The {lane} template can't be filled: {error.message}.") from None
         chats = [Chat(_ROLES[int(message[0])], message[1:].strip()) for message in messages]
-        return tuple([Chat("user", before.strip()), *chats] if before.strip() else chats)
+        if before.strip() or not chats:
+            chats.insert(0, Chat("user", before.strip()))
+        return Chat(chats[0].role, f"{self._limits}\n{chats[0].content}".strip()), *chats[1:]

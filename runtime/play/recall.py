@@ -55,4 +55,6 @@ class Recall:
                 fact = self._state.facts[id]
                 weight = 0.7 if fact.speaker else 2 if term in terms(" ".join(fact.about)) else 1
                 scores[id] += weight * math.log(1 + len(known) / len(found))
-        return [self._state.facts[id] for id in sorted(scores, key=lambda id: -scores[id])]
+        return [
+            self._state.facts[id] for id in sorted(scores, key=lambda id: -scores[id]) if id not in self._state.withheld
+        ]

@@ -15,6 +15,7 @@ _VERDICTS = ["certain", "easy", "medium", "hard", "impossible"]
 async def rule(models: Models, prompts: Prompts, docket: Docket, calls: list[Call]) -> Stakes:
     if not docket.successes or not docket.failures:
         return IMPOSSIBLE
+    prompts = prompts.within(docket.limits)
     successes = {choice.label: choice for choice in docket.successes}
     failures = {choice.label: choice for choice in docket.failures}
     reply = await models.json(choice_request(prompts, docket), calls)
@@ -45,9 +46,8 @@ def _explores(effects: tuple[v.Effect, ...]) -> bool:
 async def _described(models: Models, prompts: Prompts, docket: Docket, effect: v.Effect, calls: list[Call]) -> v.Effect:
     if not isinstance(effect, v.Declare):
         return effect
-    limits = {key: getattr(docket.campaign, key) for key in ("brief", "lines", "veils")}
     messages = prompts.render(
-        "rule", task="describe", kind=effect.declare, name=effect.name, place=docket.place, **limits
+        "rule", task="describe", kind=effect.declare, name=effect.name, place=docket.place, brief=docket.brief
     )
     reply = await models.json(Request("rule", messages, docket.seed, choices(description=None)), calls)
     return effect.model_copy(update={"description": " ".join(reply["description"].split())[:400]})

@@ -49,7 +49,7 @@ class Turn:
     _replies: int = 0
 
     def interpreter(self, view: View) -> Interpreter:
-        return Interpreter(self.crew.models, self.crew.prompts, view.scene, view.verbs, self.calls)
+        return Interpreter(self.crew.models, self.crew.prompts.within(view.limits), view.scene, view.verbs, self.calls)
 
     def reply_step(self, subject: Id) -> str:
         self._replies += 1

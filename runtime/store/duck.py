@@ -38,6 +38,9 @@ SELECT min(position) FROM (
 ) WHERE seq IS DISTINCT FROM position OR digest IS DISTINCT FROM due
 """
 _ENTRY = "SELECT kind, turn, body, subject, key, number FROM table_log"
+_SAYING = """CASE WHEN kind = 'message' THEN contains(
+    lower(strip_accents(concat(body ->> '$.payload.speaker', ' ', body ->> '$.payload.text'))), lower(strip_accents(?))
+) END"""
 
 
 class DuckStore:
@@ -94,7 +97,7 @@ class DuckStore:
             if rows:
                 self._expect(len(rows), _ADD_ENTRIES, json.dumps(rows), head, self._epoch)
             if snapshot:
-                db.execute("DELETE FROM snapshots")
+                db.execute("DELETE FROM snapshots WHERE seq < (SELECT max(seq) FROM snapshots)")
                 db.execute("INSERT INTO snapshots VALUES (?, ?, ?)", [snapshot.seq, snapshot.body, snapshot.digest])
             db.commit()
         except BaseException:
@@ -103,9 +106,9 @@ class DuckStore:
             raise
         self._head, self._logged = head, self._logged + len(entries)
 
-    def records(self, after: int = 0) -> Iterator[Record]:
-        page = "SELECT seq, body, digest FROM journal WHERE seq > ? ORDER BY seq LIMIT 5000"
-        while rows := self._all(page, after):
+    def records(self, after: int = 0, upto: int | None = None, starting: str = "") -> Iterator[Record]:
+        page = "SELECT seq, body, digest FROM journal WHERE seq > ? AND seq <= ? AND body ^@ ? ORDER BY seq LIMIT 5000"
+        while rows := self._all(page, after, 2**62 if upto is None else upto, starting):
             yield from (Record(*row) for row in rows)
             after = rows[-1][0]
 
@@ -116,18 +119,20 @@ class DuckStore:
         held, known = self._one("SELECT count(*) FROM journal"), self._one("SELECT max(journal_seq) FROM table_log")
         return int(held) + 1 if held < (known or 0) else None
 
-    def snapshot(self) -> Snapshot | None:
-        return next((Snapshot(*row) for row in self._all("SELECT seq, body, digest FROM snapshots")), None)
+    def snapshots(self) -> Iterator[Snapshot]:
+        for (seq,) in self._all("SELECT seq FROM snapshots ORDER BY seq DESC"):
+            yield Snapshot(*self._all("SELECT seq, body, digest FROM snapshots WHERE seq = ?", seq)[0])
 
     def entries(
-        self, kind: Kind, *, turn: int | None = None, subject: str | None = None, key: str | None = None,
-        after: int | None = None, limit: int | None = None, newest_first: bool = False,
+        self, kind: Kind | None, *, turn: int | None = None, subject: str | None = None, key: str | None = None,
+        after: int | None = None, before: int | None = None, saying: str | None = None, limit: int | None = None,
+        newest_first: bool = False,
     ) -> list[Entry]:  # fmt: skip
-        tests = {"kind =": kind, "turn =": turn, "subject =": subject, "key =": key, "number >": after}
+        tests = {"kind = ?": kind, "turn = ?": turn, "subject = ?": subject, "key = ?": key}
+        tests |= {"number > ?": after, "number < ?": before, _SAYING: saying}
         given = {test: value for test, value in tests.items() if value is not None}
         order = f"ORDER BY seq {'DESC' if newest_first else ''} {f'LIMIT {int(limit)}' if limit else ''}"
-        rows = self._all(f"{_ENTRY} WHERE {' AND '.join(f'{test} ?' for test in given)} {order}", *given.values())
-        return [Entry(*row) for row in rows]
+        return [Entry(*row) for row in self._all(f"{_ENTRY} WHERE {' AND '.join(given)} {order}", *given.values())]
 
     def unfinished(self) -> list[Entry]:
         done = "SELECT turn FROM table_log WHERE kind = 'finished'"

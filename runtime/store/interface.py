@@ -8,7 +8,9 @@ from tablestage.config.errors import UserError
 
 FORMAT_VERSION = 1
 
-Kind = Literal["input", "begun", "step", "call", "message", "question", "closed", "finished"]
+Kind = Literal[
+    "input", "begun", "step", "events", "deed", "call", "audit", "message", "question", "closed", "finished", "seat",
+]  # fmt: skip
 
 
 class Damaged(UserError):
@@ -61,17 +63,21 @@ class Store(Protocol):
     def append(self, records: Sequence[Record], entries: Sequence[Entry], snapshot: Snapshot | None = None) -> None:
         """All or nothing, and durable on return. The first record must follow the last one stored."""
 
-    def records(self, after: int = 0) -> Iterator[Record]: ...
+    def records(self, after: int = 0, upto: int | None = None, starting: str = "") -> Iterator[Record]:
+        """`starting` keeps only those whose body starts with it."""
 
     def first_break(self) -> int | None:
         """The first sequence number that is missing, or whose digest doesn't follow from the one before."""
 
-    def snapshot(self) -> Snapshot | None: ...
+    def snapshots(self) -> Iterator[Snapshot]:
+        """The latest first. Two are kept, because a turn that is taken back may hold the latest."""
 
     def entries(
-        self, kind: Kind, *, turn: int | None = None, subject: str | None = None, key: str | None = None,
-        after: int | None = None, limit: int | None = None, newest_first: bool = False,
-    ) -> list[Entry]: ...  # fmt: skip
+        self, kind: Kind | None, *, turn: int | None = None, subject: str | None = None, key: str | None = None,
+        after: int | None = None, before: int | None = None, saying: str | None = None, limit: int | None = None,
+        newest_first: bool = False,
+    ) -> list[Entry]:  # fmt: skip
+        """`after` and `before` bound the number. `saying` finds messages by their text, in any case and accents."""
 
     def unfinished(self) -> list[Entry]:
         """The inputs whose turns have no `finished` entry."""

@@ -11,7 +11,7 @@ import structlog
 from pydantic import TypeAdapter, ValidationError
 
 from tablestage.runtime.kernel.apply import apply
-from tablestage.runtime.kernel.events import Event, Rolled
+from tablestage.runtime.kernel.events import Event, Rewound, Rolled
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.rules.dice import draws, seed_digest
 from tablestage.runtime.store.interface import Damaged, Entry, Record, Snapshot, Store
@@ -31,57 +31,86 @@ def _chained(previous: str, body: str) -> str:
 class Journal:
     """Opening one checks the whole chain and writes nothing."""
 
+    state: State
+    seq: int
+    digest: str
+    _snapshot_at: int
+
     def __init__(self, store: Store) -> None:
         self.store = store
         if broken := store.first_break():
             raise self._damaged(f"event {broken} is missing or has been changed")
-        self.state, self.seq, self.digest = self._from_snapshot() or (State(), 0, "")
-        self._snapshot_at = self.seq
-        for record, event in self._events(self.seq):
-            apply(self.state, event)
-            self.seq, self.digest = record.seq, record.digest
+        self._void: set[int] = set()  # The events that have been taken back.
+        for record in store.records(starting='{"type":"rewound"'):
+            self._void.update(range(Rewound.model_validate_json(record.body).to + 1, record.seq))
+        self._replay()
 
     def append(self, events: Sequence[Event], entries: Sequence[Entry]) -> None:
-        """Store events that have been applied to `state`, with their table log entries."""
+        """Store events that have been applied to `state`, with their table log entries.
+
+        After a `Rewound`, which must come last, `state` is a new object.
+        """
         records, seq, digest = [], self.seq, self.digest
         for event in events:
             body = EVENT.dump_json(event).decode()
             seq, digest = seq + 1, _chained(digest, body)
             records.append(Record(seq, body, digest))
-        snapshot = None
+        snapshot, rewound = None, events[-1] if events and isinstance(events[-1], Rewound) else None
         # A snapshot costs as much as the state is large, so they grow further apart as the journal grows.
-        if seq - self._snapshot_at >= max(SNAPSHOT_EVERY, seq // 20):
+        if not rewound and seq - self._snapshot_at >= max(SNAPSHOT_EVERY, seq // 20):
             body = STATE.dump_json(self.state).decode()
             snapshot, self._snapshot_at = Snapshot(seq, body, _chained(digest, body)), seq
         self.store.append(records, entries, snapshot)
         self.seq, self.digest = seq, digest
+        if rewound:
+            self._void.update(range(rewound.to + 1, seq))
+            self._replay()
+
+    def standing(self, first: int, last: int) -> list[Event]:
+        """The events in a stretch of the journal that have not been taken back."""
+        return [event for record, event in self._events(first - 1, last) if record.seq not in self._void]
+
+    def stands(self, seq: int) -> bool:
+        return seq not in self._void
 
     def verify(self) -> str:
         """Replay from the first event, and check every roll and the snapshot. Returns a report."""
         replayed, seed = State(), self.store.dice_seed
         for record, event in self._events(0):
-            if isinstance(event, Rolled) and event.fate.draws != draws(seed, replayed.rolls):
+            void = record.seq in self._void
+            if isinstance(event, Rolled) and event.fate.draws != draws(
+                seed, event.fate.number if void else replayed.rolls
+            ):
                 raise self._damaged(f"the roll at event {record.seq} did not come from the world's dice")
-            apply(replayed, event)
+            if not void:
+                apply(replayed, event)
         if replayed.seed_digest != seed_digest(seed):
             raise self._damaged("the dice seed is not the one that the journal committed to")
         if replayed != self.state:
             raise self._damaged("the snapshot differs from a replay")
         return f"{self.store.name}: {self.seq} events and {replayed.rolls} rolls verified. Digest {self.digest}."
 
-    def _events(self, after: int) -> Iterator[tuple[Record, Event]]:
-        for record in self.store.records(after):
+    def _replay(self) -> None:
+        self.state, self.seq, self.digest = self._from_snapshot() or (State(), 0, "")
+        self._snapshot_at = self.seq
+        for record, event in self._events(self.seq):
+            if record.seq not in self._void:
+                apply(self.state, event)
+            self.seq, self.digest = record.seq, record.digest
+
+    def _events(self, after: int, upto: int | None = None) -> Iterator[tuple[Record, Event]]:
+        for record in self.store.records(after, upto):
             try:
                 yield record, EVENT.validate_json(record.body)
             except ValidationError:
                 raise self._damaged(f"event {record.seq} can't be read") from None
 
     def _from_snapshot(self) -> tuple[State, int, str] | None:
-        if snapshot := self.store.snapshot():
-            record = next(self.store.records(snapshot.seq - 1), None)
+        for snapshot in (each for each in self.store.snapshots() if each.seq not in self._void):
+            record = next(self.store.records(snapshot.seq - 1, snapshot.seq), None)
             if record and snapshot.digest == _chained(record.digest, snapshot.body):
                 return STATE.validate_json(snapshot.body), record.seq, record.digest
-            log.warning("the snapshot is damaged; replaying the whole journal", world=self.store.name)
+            log.warning("a snapshot is damaged; replaying from further back", world=self.store.name)
         return None
 
     def _damaged(self, problem: str) -> Damaged:

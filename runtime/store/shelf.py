@@ -17,9 +17,10 @@ class Shelf:
             raise UserError(f"{name!r} can't name a world. Use up to 64 letters, digits, spaces, - and _.")
         return self.data_dir / "worlds" / f"{name}.duckdb"
 
-    def host_note(self, name: str) -> Path:
-        """Where the host that has the world open leaves its operator's address and token."""
-        return self.path(name).with_suffix(".host")
+    @property
+    def host_notes(self) -> Path:
+        """Where each running host leaves its operator's address and token."""
+        return self.data_dir / "hosts"
 
     def names(self) -> list[str]:
         return sorted(file.stem for file in (self.data_dir / "worlds").glob("*.duckdb"))

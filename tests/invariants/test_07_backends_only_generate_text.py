@@ -1,6 +1,6 @@
 from contextlib import AsyncExitStack
 
-from tablestage.config.settings import load_settings
+from tablestage.config.loading import load_settings
 from tablestage.inference.lanes import Models
 from tests.standin import StandIn, lane_of
 from tests.table import local_table

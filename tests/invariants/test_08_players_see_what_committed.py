@@ -1,4 +1,5 @@
 from tablestage.proto.messages import Frame
+from tablestage.runtime.play.table.tickets import Heard
 from tests.table import WORLD, local_table
 
 
@@ -40,5 +41,5 @@ async def test_history_is_what_was_seen_live(settings, models, pack):
         start = table.heard
         live = [frame for line in ("Ada, hello", "go vault", "up", "x Dot") * 8 for frame in await table.play(line)]
     async with local_table(settings, models, pack) as table:
-        history = await table.worlds.hear(WORLD, table.player, start, "")
+        history = await table.worlds.hear(WORLD, table.player, Heard(start))
     assert [Frame.model_validate_json(frame) for frame in history.frames] == live

@@ -1,37 +1,26 @@
-import asyncio
-import json
-
-import aiohttp
 import pytest
 
-from tests.listeners import OPERATOR_TOKEN, PLAYER_TOKEN, listening
+from tests.listeners import OPERATOR_TOKEN, frame, until
 
 
-@pytest.fixture
-async def apps(table):
-    async with listening(table) as apps, aiohttp.ClientSession() as apps_session:
-        yield apps, apps_session
+async def test_no_operator_route_or_token_works_on_the_players_side(host):
+    for path in (
+        "worlds/test",
+        "worlds/test/audit",
+        "system",
+        "overview",
+        "../worlds/test/json",
+        "../operator/main.js",
+    ):
+        assert (await host.operator("GET", path))[0] == 200
+        assert (await host.player("GET", path, key=OPERATOR_TOKEN))[0] == 404
+    assert (await host.operator("GET", "worlds/test", key=host.key))[0] == 401
+    async with host.socket(OPERATOR_TOKEN) as socket:
+        assert (await until(socket, "system.error"))[0]["payload"]["code"] == "bad_token"
 
 
-async def test_no_operator_route_or_token_works_on_the_players_side(apps):
-    apps, http = apps
-    players, operator = (f"http://127.0.0.1:{port}" for port in (apps.port, apps.operator_port))
-
-    async def status(url, token):
-        async with http.get(url, params={"token": token}) as response:
-            return response.status
-
-    assert await status(f"{operator}/worlds/test/json", OPERATOR_TOKEN) == 200
-    assert await status(f"{operator}/worlds/test/json", PLAYER_TOKEN) == 401
-    assert await status(f"{players}/worlds/test/json", OPERATOR_TOKEN) == 404
-    async with http.ws_connect(f"{players}/ws?token={OPERATOR_TOKEN}") as socket:
-        assert (await socket.receive_json())["payload"]["code"] == "bad_token"
-
-
-@pytest.mark.parametrize("type", ["report", "world.export", "commit", "dice_seed", "operator.decree"])
-async def test_a_player_s_socket_takes_no_other_message(apps, type):
-    apps, http = apps
-    async with http.ws_connect(f"http://127.0.0.1:{apps.port}/ws?token={PLAYER_TOKEN}&after=999") as socket:
-        await socket.receive_json()
-        await socket.send_str(json.dumps({"type": type, "sender_id": "operator", "payload": {"text": "wait"}}))
-        assert (await asyncio.wait_for(socket.receive_json(), 10))["payload"].get("code") == "unknown_type"
+@pytest.mark.parametrize("type", ["report", "world.export", "commit", "dice_seed", "govern", "operator.decree"])
+async def test_a_player_s_socket_takes_no_other_message(host, type):
+    async with host.socket() as socket:
+        await socket.send(frame(type, {"sender_id": "operator"}, text="wait"))
+        assert (await until(socket, "system.error"))[-1]["payload"]["code"] == "unknown_type"

@@ -17,6 +17,7 @@ from tablestage.runtime.kernel.state import Attitude, State
 from tablestage.runtime.kernel.things import Fact, Id, Subject
 from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.projector import introduced, listed, offer_prose, prose
+from tablestage.runtime.play.prompting import Limits
 from tablestage.runtime.play.recall import Recall, terms
 
 # In characters. The window grows from LEAST by a BLOCK, then drops it, so the cached prefix seldom changes.
@@ -55,8 +56,7 @@ def briefing_for(state: State, recall: Recall, scene: Scene, partner: Id | None 
     return Briefing(
         name=me.name,
         brief=campaign.brief,
-        lines=campaign.lines,
-        veils=campaign.veils,
+        limits=Limits.of(campaign.governance),
         identity=_identity(state, me),
         exchanges=tuple(exchanges),
         scene=" ".join(_scene(state, scene)),
@@ -98,7 +98,7 @@ def _scene(state: State, scene: Scene) -> Iterator[str]:
         if attitude.regard not in (0, 1) or attitude.grudge:
             feeling = next(words for most, words in _FEELINGS if attitude.regard <= most)
             reason = attitude.grudge if attitude.regard < 2 else attitude.favour
-            yield f"{feeling} {person.the}. {capitalised(reason)}"
+            yield f"{feeling} {person.the}. {capitalised(reason)}".strip()
     owed = [state.commitments[id] for id in mind.commitments[-20:]]
     for duty in sorted(owed, key=lambda each: -each.pressure(state.clock))[:1]:
         if duty.pressure(state.clock):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from tablestage.runtime.play.prompting import Limits
+
 
 @dataclass(frozen=True)
 class Briefing:
@@ -9,8 +11,7 @@ class Briefing:
 
     name: str
     brief: str
-    lines: tuple[str, ...]
-    veils: tuple[str, ...]
+    limits: Limits
     identity: str
     exchanges: tuple[tuple[str, str], ...]  # What it perceived, and what it replied.
     scene: str

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from tablestage.runtime.kernel.apply import LONG_WAIT
 from tablestage.runtime.kernel.commands import Act
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.state import Attitude, State
@@ -22,6 +23,17 @@ def reactors(state: State, actor: Id, acts: Sequence[Act]) -> list[Id]:
     return [
         id for id in dict.fromkeys(id for act in acts[arrival:] for id in _provoked(state, act, here)) if id in here
     ]
+
+
+def spotlight(state: State, actor: Id) -> tuple[Id, Id] | None:
+    """A Persona, and the player beside the actor whom it should turn to. Each long silence gets one such turn."""
+    present = [each for each in state.present(state.get(actor, Subject).place) if each.status == "able"]
+    personas = [each.id for each in present if each.controller == "persona"]
+    minds = {each.id: state.minds[each.id] for each in present if each.id in state.players}
+    due = [id for id, mind in minds.items() if mind.waited >= LONG_WAIT and not mind.prompted]
+    if not (personas and due and state.phase == "active"):
+        return None
+    return max(personas, key=lambda id: _silent_for(state, id)), max(due, key=lambda id: minds[id].waited)
 
 
 def _provoked(state: State, act: Act, here: list[Id]) -> Iterator[Id]:

@@ -77,4 +77,4 @@ class Persona:
         return calls
 
     def _request(self, briefing: Briefing, seed: int) -> Request:
-        return Request("persona", self._prompts.render("persona", briefing=briefing), seed)
+        return Request("persona", self._prompts.within(briefing.limits).render("persona", briefing=briefing), seed)

@@ -28,7 +28,7 @@ _AGREES = regex.compile(r"\W*(?:(?:it's a |very well, |all right, |fine, )?(?:de
 _HARMLESS = ("look", "wait", "attempt", "emote", "say")
 
 
-async def react(turn: Turn, acts: Sequence[Act]) -> None:
+async def react(turn: Turn, acts: Sequence[Act], *, has_company: bool) -> None:
     cast = await turn.crew.worlds.dispatch(turn.step, acts)
     if len(cast) > 1 and turn.crew.models.on_cpu("persona"):
         # Calls on a CPU slow each other down, so the one addressed has it alone, and the rest then hear that reply.
@@ -36,6 +36,9 @@ async def react(turn: Turn, acts: Sequence[Act]) -> None:
         await turn.flush()
         cast = await turn.crew.worlds.dispatch(turn.step, acts, [each.scene.actor.id for each in cast[1:]])
     await _at_once(turn, cast)
+    if has_company:
+        await turn.flush()
+        await _at_once(turn, await turn.crew.worlds.dispatch_spotlight(turn.step))
 
 
 async def _at_once(turn: Turn, cast: list[Dispatch]) -> None:

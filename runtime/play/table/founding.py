@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 from tablestage.config.errors import UserError
 from tablestage.runtime.content.packs import Pack
+from tablestage.runtime.content.tiers import load_tiers, tier_named
 from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel import commands as c
 from tablestage.runtime.kernel.vocabulary import Tell
@@ -16,6 +17,7 @@ from tablestage.runtime.store.shelf import Shelf
 
 def found(shelf: Shelf, name: str, pack: Pack, dice_seed: str | None = None) -> None:
     seed = dice_seed or secrets.token_hex(32)
+    tier_named(shelf.data_dir, pack.campaign.governance.maturity_tier)
     with DuckStore.creating(shelf.path(name), seed) as store:
         table = Table(store, name)
         with table.batch(0) as batch:
@@ -46,6 +48,10 @@ def open_table(shelf: Shelf, name: str) -> Table:
             for affordance in built_in_verbs():
                 if table.state.verbs.get(affordance.verb) != affordance:
                     _must(batch, c.Define(by="operator", affordance=affordance))
+            governance = table.state.campaign.governance
+            tier = load_tiers(shelf.data_dir).get(governance.maturity_tier)
+            if tier and tier.body != governance.guidance:  # If its file has gone, the world's own copy stands.
+                _must(batch, c.Govern(by="operator", governance=governance.model_copy(update={"guidance": tier.body})))
         on_failure.pop_all()
     return table
 

@@ -6,24 +6,19 @@ from typing import Literal
 import regex
 
 from tablestage.proto import messages as m
-from tablestage.runtime.kernel.things import Id, Subject
+from tablestage.runtime.kernel.things import Id
+from tablestage.runtime.play.table.mail import AUDIENCE
+from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.store.interface import FORMAT_VERSION
-from tablestage.runtime.store.journal import STATE, Journal
+from tablestage.runtime.store.journal import STATE
 
 Report = Literal["summary", "verify", "json", "markdown"]
 
 _MARKUP = regex.compile(r"[\\`*_\[\]<>&|~#]|^\s*[-+=]|(?<=^\s*\d+)[.)]", regex.MULTILINE)
-_MANNERS = {
-    "aloud": "",
-    "whispered": " (whispering)",
-    "asked": " (asking)",
-    "told": " (telling)",
-    "described": " (in short)",
-}
 
 
-def report(journal: Journal, kind: Report) -> str:
-    state, store = journal.state, journal.store
+def report(table: Table, kind: Report) -> str:
+    journal, state, store = table.journal, table.state, table.store
     match kind:
         case "summary":
             turns = next((entry.turn for entry in store.entries("input", newest_first=True, limit=1)), 0)
@@ -39,24 +34,35 @@ def report(journal: Journal, kind: Report) -> str:
             }
             return json.dumps(head | {"state": STATE.dump_python(state, mode="json")}, indent=2, ensure_ascii=False)
         case "markdown":
-            paragraphs = [f"# {_text(state.campaign.title)}"]
-            for player in state.players:
-                paragraphs += [f"## {_text(state.get(player, Subject).name)}'s story", *_story(journal, player)]
-            return "\n\n".join(paragraphs)
+            return story(table, [id for id in table.everyone() if id != AUDIENCE])
 
 
-def _story(journal: Journal, player: Id) -> list[str]:
+def story(table: Table, readers: list[Id]) -> str:
+    """As Markdown: what each reader was shown, less what has been hidden since."""
+    paragraphs = [f"# {_text(table.state.campaign.title)}"]
+    for reader in readers:
+        whose = "A spectator" if reader == AUDIENCE else table.state.things[reader].name
+        paragraphs += [f"## {_text(whose)}'s story", *_story(table, reader)]
+    return "\n\n".join(paragraphs)
+
+
+def _story(table: Table, reader: Id) -> list[str]:
     paragraphs: list[str] = []
     speaking = None
-    for entry in journal.store.entries("message", subject=player):
+    for entry in table.mail.story(table.reader(reader)):
         payload = m.Frame.model_validate_json(entry.body).payload
         text = _text(payload.get("text", ""))
-        if entry.key == m.Speech.type:
-            if speaking == (entry.turn, payload["speaker"]):
+        if entry.key == m.Speech.type and payload["reported"]:
+            paragraphs.append(_text(payload["reported"]))
+            speaking = None
+        elif entry.key == m.Speech.type:
+            if speaking == (entry.turn, payload["speaker"], payload["manner"]):
                 paragraphs[-1] += f" {text}"
             else:
-                paragraphs.append(f"**{_text(payload['speaker'])}{_MANNERS[payload['manner']]}:** {text}")
-            speaking = entry.turn, payload["speaker"]
+                paragraphs.append(
+                    f"**{_text(payload['speaker'])}{' (whispering)' * (payload['manner'] == 'whispered')}:** {text}"
+                )
+            speaking = entry.turn, payload["speaker"], payload["manner"]
         elif entry.key in (m.Happening.type, m.Prose.type, m.RollResult.type, m.Refused.type):
             paragraphs.append(f"*{text}*" if entry.key == m.Prose.type else text)
             speaking = None

@@ -1,6 +1,7 @@
 """Cuts from the state what each kind of model call may see."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import regex
 
@@ -11,6 +12,7 @@ from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.narration import Moment
 from tablestage.runtime.play.personas.briefer import briefing_for
 from tablestage.runtime.play.projector import prose, time_of_day
+from tablestage.runtime.play.prompting import Limits
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.tickets import Dispatch, View
 
@@ -19,7 +21,7 @@ _RULES_ONLY = {"cases": (), "requires": (), "effects": (), "bands": (), "check":
 
 def view_of(table: Table, who: Id) -> View:
     verbs = tuple(affordance.model_copy(update=_RULES_ONLY) for affordance in verbs_of(table.state, who))
-    return View(scene_of(table.state, who), verbs)
+    return View(scene_of(table.state, who), verbs, Limits.of(table.state.campaign.governance))
 
 
 def dispatch_of(table: Table, who: Id, partner: Id, *, narrated: bool, idle: bool) -> Dispatch:
@@ -30,6 +32,13 @@ def dispatch_of(table: Table, who: Id, partner: Id, *, narrated: bool, idle: boo
     recent = [each.percept for each in table.state.minds[who].recent[-3:]]
     moment = moment_of(table, scene, recent) if narrated else None
     return Dispatch(briefing, scene, listener, table.seed + int(who[1:]), moment)
+
+
+def spotlight_of(table: Table, who: Id, player: Id) -> Dispatch:
+    scene, name = scene_of(table.state, who), table.state.things[player].name
+    turned = f"{name} has been quiet. Turn to {name}, and ask {name} a question."
+    briefing = replace(briefing_for(table.state, table.recall, scene), in_mind=(turned,))
+    return Dispatch(briefing, scene, player, table.seed + int(who[1:]))
 
 
 def moment_of(table: Table, scene: Scene, percepts: Sequence[Percept]) -> Moment:
@@ -43,8 +52,7 @@ def moment_of(table: Table, scene: Scene, percepts: Sequence[Percept]) -> Moment
         perceived=" ".join(name for seen in scene.things for name in (seen.name, *seen.aliases)),
         people=tuple(seen.name for seen in (scene.actor, *scene.group("people"))),
         tone=campaign.tone,
-        lines=campaign.lines,
-        veils=campaign.veils,
+        limits=Limits.of(campaign.governance),
         seed=table.seed,
     )
 

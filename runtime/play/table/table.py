@@ -1,46 +1,66 @@
 """One open world. Every change goes through a batch, which is stored whole before anyone hears of it."""
 
-import asyncio
-from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from typing import Any, Literal
 
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.apply import apply
 from tablestage.runtime.kernel.commands import Command, Refusal
 from tablestage.runtime.kernel.decide import decide
-from tablestage.runtime.kernel.events import Event, Perceived, Retired
+from tablestage.runtime.kernel.events import Event, Retired, Rewound
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.projector import message
 from tablestage.runtime.play.recall import Recall
-from tablestage.runtime.play.table.tickets import Heard
+from tablestage.runtime.play.table.delivery import Delivery, deliveries
+from tablestage.runtime.play.table.mail import AUDIENCE, Mail
 from tablestage.runtime.store.interface import Entry, Kind, Store
 from tablestage.runtime.store.journal import Journal
 
-PAGE = 200
-LONGEST_POLL = 20.0
+_PART_OVER = m.Notice(text="This character's part in the story is over. You can bring another with /new NAME.")
 
 
 class Table:
     def __init__(self, store: Store, name: str) -> None:
         self.name, self.store = name, store
         self.journal = Journal(store)
-        self.state: State = self.journal.state
+        self.mail = Mail(store)
         self.recall = Recall(self.state)
         self.spoiled = False  # The state has run ahead of the store, so the table must be opened again.
-        self._sent: dict[Id, deque[Entry]] = {}
-        self._waiting: dict[Id, str] = {}
-        self._news = asyncio.Event()
+        self.seats: dict[str, Id] = {}  # Each person's latest character.
+        self._heirs: dict[Id, Id] = {}
+        for entry in store.entries("seat"):
+            self.seat(entry.key, Id(entry.subject))
+
+    @property
+    def state(self) -> State:
+        return self.journal.state
 
     @property
     def seed(self) -> int:
         """For sampling. It derives from the journal alone."""
         return int(self.journal.digest[:7], 16)
 
+    def seat(self, person: str, subject: Id) -> None:
+        if person in self.seats:
+            self._heirs[subject] = self.reader(self.seats[person])
+        self.seats[person] = subject
+
+    def reader(self, subject: Id) -> Id:
+        """Whose numbering a character's messages follow. A player's history goes on from one character to the next."""
+        return self._heirs.get(subject, subject)
+
+    def everyone(self) -> list[Id]:
+        """Each player's latest character, and the audience once there has been a spectator."""
+        players = {self.reader(player): player for player in self.state.players}
+        return [*players.values(), *([AUDIENCE] if AUDIENCE in self.seats else [])]
+
     @contextmanager
     def batch(self, turn: int) -> Iterator["Batch"]:
-        batch = Batch(self, turn)
+        batch, state = Batch(self, turn), self.state
         try:
             yield batch
             if batch.events or batch.entries:
@@ -49,72 +69,70 @@ class Table:
             self.spoiled = True
             raise
         finally:
-            self._wake()
-        for entry in batch.entries:
-            if entry.kind == "message":
-                self._latest(Id(entry.subject)).append(entry)
-
-    def sequence(self, subject: Id) -> int:
-        latest = self._latest(subject)
-        return latest[-1].number if latest else 0
-
-    def show_waiting(self, subject: Id, text: str) -> None:
-        self._waiting[subject] = text
-        self._wake()
-
-    async def hear(self, subject: Id, after: int, waiting: str) -> Heard:
-        """Waits for something that the caller doesn't have. Live play and history read the same stored frames."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(LONGEST_POLL):
-                while (
-                    self.sequence(subject) <= after and self._waiting.get(subject, "") == waiting and not self.spoiled
-                ):
-                    await self._news.wait()
-        latest = self._latest(subject)
-        if latest and latest[0].number > after + 1:
-            entries = self.store.entries("message", subject=subject, after=after, limit=PAGE)
-        else:
-            entries = [entry for entry in latest if entry.number > after]
-        last = entries[-1].number if entries else after
-        return Heard(tuple(entry.body for entry in entries), last, self._waiting.get(subject, ""))
-
-    def _latest(self, subject: Id) -> deque[Entry]:
-        if subject not in self._sent:
-            self._sent[subject] = deque(self.store.entries("message", subject=subject, newest_first=True, limit=1), 64)
-        return self._sent[subject]
-
-    def _wake(self) -> None:
-        self._news.set()
-        self._news = asyncio.Event()
+            self.mail.wake()
+        self.mail.post(batch.entries)
+        if self.state is not state:
+            self.recall = Recall(self.state)
 
 
 class Batch:
     def __init__(self, table: Table, turn: int) -> None:
         self.events: list[Event] = []
         self.entries: list[Entry] = []
-        self._table, self._turn = table, turn
+        self.table, self.turn = table, turn
         self._numbers: dict[Id, int] = {}
 
     def run(self, command: Command) -> Refusal | None:
-        state = self._table.state
-        events = decide(state, command)
+        events = decide(self.table.state, command)
         if isinstance(events, Refusal):
             return events
-        for event in events:
-            apply(state, event)
-            self.events.append(event)
-            if isinstance(event, Perceived):
-                for player in (witness for witness in event.witnesses if witness in state.players):
-                    if payload := message(event.percept, player):
-                        self.send(player, payload)
-            elif isinstance(event, Retired) and event.who in state.players:
-                self.send(event.who, m.Notice(text="Your part in this story is over. Start another with --world NAME."))
+        self.carry_out(events)
         return None
 
-    def send(self, subject: Id, payload: m.Payload) -> None:
-        number = self._numbers[subject] = self._numbers.get(subject, self._table.sequence(subject)) + 1
-        frame = m.Frame.of(payload, campaign_id=self._table.name, sequence=number, turn=self._turn)
-        self.entries.append(Entry("message", self._turn, frame.model_dump_json(), subject, payload.type, number))
+    def carry_out(self, events: list[Event], actor: str = "") -> list[tuple[Delivery, int]]:
+        """Applies what the kernel has decided. Returns what was shown to whom, each with its message's number."""
+        state, shown = self.table.state, []
+        self._journal(events, actor)
+        for event in events:
+            apply(state, event)
+        for each in deliveries(state, events, self.table.everyone()):
+            if payload := message(each.percept, each.to):
+                shown.append((each, self.send(each.to, payload, via=each.via)))
+        for event in events:
+            if isinstance(event, Retired) and event.who in state.players:
+                self.send(event.who, _PART_OVER)
+        return shown
 
-    def note(self, kind: Kind, body: str = "", subject: str = "", key: str = "") -> None:
-        self.entries.append(Entry(kind, self._turn, body, subject, key))
+    def rewind(self, to: int) -> None:
+        """No command may follow it in the batch: the state goes back only once it is stored."""
+        self._journal([Rewound(to=to)], "")
+
+    def send(self, subject: Id, payload: m.Payload, *, via: str | None = None, turn: int | None = None) -> int:
+        reader, turn = self.table.reader(subject), turn or self.turn
+        number = self._numbers[reader] = self._numbers.get(reader, self.table.mail.sequence(reader)) + 1
+        frame = m.Frame.of(payload, campaign_id=self.table.name, sequence=number, turn=turn, via=via)
+        self.entries.append(Entry("message", turn, frame.model_dump_json(), reader, payload.type, number))
+        return number
+
+    def announce(self, payload: m.Payload) -> None:
+        for subject in self.table.everyone():
+            self.send(subject, payload)
+
+    def hide(self, messages: Iterable[Entry], reason: Literal["flagged", "taken_back"]) -> None:
+        shown = (entry for entry in messages if not self.table.mail.is_hidden(entry))
+        for reader, own in groupby(sorted(shown, key=lambda entry: entry.subject), key=lambda entry: entry.subject):
+            self.send(Id(reader), m.Hidden(sequences=[entry.number for entry in own], reason=reason))
+
+    def audit(self, caller: str, action: str, arguments: dict[str, Any], reason: str, result: str) -> None:
+        record = {"caller": caller, "action": action, "arguments": arguments, "reason": reason, "result": result}
+        self.note("audit", json.dumps(record), key=action)
+
+    def note(self, kind: Kind, body: str = "", subject: str = "", key: str = "", number: int = 0) -> None:
+        self.entries.append(Entry(kind, self.turn, body, subject, key, number))
+
+    def _journal(self, events: list[Event], actor: str) -> None:
+        """The table log says which events were whose in which turn, ahead of the messages that they led to."""
+        first = self.table.journal.seq + len(self.events) + 1
+        self.events += events
+        if self.turn:
+            self.note("events", str(len(events)), actor, number=first)

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tablestage.inference.requests import Call
-from tablestage.proto.messages import Payload, TurnStatus
+from tablestage.proto.messages import Payload, TurnStatus, Waiting
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.commands import Command, RollNeeded
-from tablestage.runtime.kernel.percepts import Scene
+from tablestage.runtime.kernel.percepts import Percept, Scene
 from tablestage.runtime.kernel.things import Frozen, Id
 from tablestage.runtime.play.narration import Moment
 from tablestage.runtime.play.personas.briefing import Briefing
+from tablestage.runtime.play.portrayal import Deed
+from tablestage.runtime.play.prompting import Limits
 from tablestage.runtime.play.reading.results import Reading
 
 
@@ -23,6 +25,22 @@ class Input(Frozen):
     subject: Id
     text: str
     asked: Reading | None = None  # The reading whose question this answers.
+
+
+@dataclass
+class OpenTurn:
+    input: Input
+    attempt: int = 0
+    steps: dict[str, str] = field(default_factory=dict)
+    closed: bool = False
+    untried: bool = False  # Its attempt is stored, and nobody has taken it up.
+    waiting: str = ""  # What for, while it runs.
+    cast: list[str] = field(default_factory=list)  # Dispatched, and not yet in the audit.
+    # These are for narration, which a restart may skip.
+    shown: list[Percept] = field(default_factory=list)
+    verbs: list[str] = field(default_factory=list)
+    deed: Deed | None = None
+    narrates: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,6 +66,7 @@ class View:
 
     scene: Scene
     verbs: tuple[Affordance, ...]
+    limits: Limits
 
 
 @dataclass(frozen=True)
@@ -56,6 +75,7 @@ class Opening:
     input: Input
     view: View
     done: dict[str, str]  # The steps that earlier attempts stored.
+    has_company: bool = False  # Whether the table has other players.
 
 
 @dataclass(frozen=True)
@@ -83,9 +103,20 @@ class Dispatch:
 
 
 @dataclass(frozen=True)
-class Heard:
-    """News for one connection: frames as JSON, the last durable one's sequence, and what is being waited for."""
+class Afterword:
+    """What is to be written once a turn has closed."""
 
-    frames: tuple[str, ...]
+    moment: Moment | None
+    deed: Deed | None
+    limits: Limits
+    seed: int
+
+
+@dataclass(frozen=True)
+class Heard:
+    """How far a connection has got, and the frames, as JSON, that took it there."""
+
     sequence: int
-    waiting: str
+    waiting: Waiting = field(default_factory=lambda: Waiting(text=""))
+    changes: int | None = None  # For a client that draws the scene: it differs whenever the world has changed.
+    frames: tuple[str, ...] = ()

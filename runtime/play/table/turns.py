@@ -6,36 +6,28 @@ What is in memory here is read back from that log when a table opens.
 import json
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from typing import Literal
 
 from tablestage.inference.requests import Call
 from tablestage.proto import messages as m
-from tablestage.runtime.kernel.commands import Act, Command, Stake
-from tablestage.runtime.kernel.events import Perceived
-from tablestage.runtime.kernel.percepts import Percept
-from tablestage.runtime.kernel.things import Id
+from tablestage.runtime.kernel.apply import LONG_WAIT
+from tablestage.runtime.kernel.commands import Command
+from tablestage.runtime.kernel.names import definite
+from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.reading.results import Reading
+from tablestage.runtime.play.table.committing import commit_one
+from tablestage.runtime.play.table.orders import order_in
+from tablestage.runtime.play.table.revising import Revising
 from tablestage.runtime.play.table.table import Batch, Table
-from tablestage.runtime.play.table.tickets import Closing, Committed, Input, Step, Superseded
+from tablestage.runtime.play.table.tickets import Closing, Committed, Input, OpenTurn, Step, Superseded
 
 MOST_TRIES = 2
 MOST_WAITING = 16
 
 _STALE = "That question is no longer open, so the answer was not acted on. Say what you do, in full."
-READING = "Reading your line"
 _QUEUED = "Your last turn is still running. This line is saved, and comes next."
+_NUDGE = "The others have had the floor for a while. What does {} do?"
 GAVE_UP = m.Error(code="turn_failed", text="The host failed twice at this turn. What you were shown stands; try again.")
-
-
-@dataclass
-class OpenTurn:
-    input: Input
-    attempt: int = 0
-    steps: dict[str, str] = field(default_factory=dict)
-    closed: bool = False
-    untried: bool = False  # Its attempt is stored, and nobody has taken it up.
-    shown: list[Percept] = field(default_factory=list)  # For narration, which a restart may skip.
-    verbs: list[str] = field(default_factory=list)
 
 
 class Turns:
@@ -43,6 +35,7 @@ class Turns:
         self.table, store = table, table.store
         self.last = next((entry.turn for entry in store.entries("input", newest_first=True, limit=1)), 0)
         self.open: dict[int, OpenTurn] = {}
+        self.revising = Revising(table)
         for entry in store.unfinished():
             steps = {step.key: step.body for step in store.entries("step", turn=entry.turn)}
             tries, closed = (len(store.entries(kind, turn=entry.turn)) for kind in ("begun", "closed"))
@@ -72,17 +65,20 @@ class Turns:
             batch.note("input", accepted.model_dump_json(), subject, input_id)
             batch.send(subject, m.Accepted(input_id=input_id, text=line.text))
             if stale:
-                self._close(batch, number, "refused", [m.Error(code="stale_answer", text=_STALE)])
+                self.end(batch, number, "refused", [m.Error(code="stale_answer", text=_STALE)])
+                return number
+            if (order := order_in(line.text)) and order.name == "ooc" and order.text:  # A note waits for no turn.
+                batch.announce(m.Note(author=self.table.state.get(subject, Subject).name, text=order.text))
+                self.end(batch, number, "completed", [])
                 return number
             if token and (answers or not line.text.lstrip().startswith("/")):
                 batch.note("question", subject=subject)
                 del self.questions[subject]
             if ahead:
                 batch.send(subject, m.Notice(text=_QUEUED))
-            else:  # It starts at once, so its first attempt can share this transaction.
+            else:  # Its first attempt can share this transaction.
                 batch.note("begun")
                 self.open[number].attempt, self.open[number].untried = 1, True
-                self.table.show_waiting(subject, READING)
         return number
 
     def begin(self, number: int) -> OpenTurn | None:
@@ -98,7 +94,6 @@ class Turns:
         turn.attempt += 1
         with self.table.batch(number) as batch:
             batch.note("begun")
-            self.table.show_waiting(turn.input.subject, READING)
         return turn
 
     def current(self, step: Step) -> OpenTurn:
@@ -113,64 +108,106 @@ class Turns:
         if name in turn.steps:
             return Committed(turn.steps[name] == "committed")
         with self.table.batch(step.turn) as batch:
-            ok = True
-            for command in commands:
-                refusal = batch.run(command)
-                if refusal and refusal.needs and len(commands) == 1:
-                    return Committed(False, refusal.needs)
-                own = isinstance(command, Act | Stake) and command.actor == turn.input.subject
-                if refusal and own:
-                    batch.send(turn.input.subject, m.Refused(text=str(refusal)))
-                elif own and isinstance(command, Act):
-                    turn.verbs.append(command.verb)
-                ok &= refusal is None
-            for key, body in {**memos, name: "committed" if ok else "refused"}.items():
+            _audit_cast(batch, turn)
+            refusals = [refusal for command in commands if (refusal := commit_one(batch, turn, command))]
+            if len(commands) == 1 and refusals and refusals[0].needs:
+                return Committed(False, refusals[0].needs)
+            for key, body in {**memos, name: "refused" if refusals else "committed"}.items():
                 batch.note("step", turn.steps.setdefault(key, body), key=key)
-        perceived = (event for event in batch.events if isinstance(event, Perceived))
-        turn.shown += (event.percept for event in perceived if turn.input.subject in event.witnesses)
-        return Committed(ok)
+        return Committed(not refusals)
 
     def close(self, number: int, closing: Closing, narrating: bool = False) -> None:
-        subject, payloads, asked = self.open[number].input.subject, closing.payloads, closing.asked
+        turn, payloads, asked = self.open[number], closing.payloads, closing.asked
+        subject = turn.input.subject
         with self.table.batch(number) as batch:
+            _audit_cast(batch, turn)
             for command in closing.last_words:
-                batch.run(command)
-            _record(batch, closing.calls)
-            if asked and asked.ask:
+                commit_one(batch, turn, command)
+            record_calls(batch, closing.calls)
+            if asked and (ask := asked.ask):
                 token, body = self.questions[subject] = secrets.token_urlsafe(12), asked.model_dump_json()
                 batch.note("question", body, subject, token)
-                payloads = [*payloads, m.Question(text=asked.ask.text, token=token)]
-            self._close(batch, number, closing.status, payloads, narrating)
+                options = [definite(self.table.state.things[id]) for id in ask.options[:12]]
+                answers = ["yes", "no"] if ask.act and not ask.role else options
+                payloads = [*payloads, m.Question(text=ask.text, token=token, options=answers)]
+            for payload in payloads:
+                if isinstance(payload, m.Question | m.Refused | m.Error):
+                    batch.audit(
+                        "play agent", payload.type, {"text": payload.text}, repr(turn.input.text), closing.status
+                    )
+            self._nudge(batch, turn)
+            self.end(batch, number, closing.status, payloads, narrating)
 
     def finish(self, number: int, prose: str | None, calls: Sequence[Call], *, tried: bool) -> None:
         turn = self.open.get(number)
         if turn is None or not turn.closed:
             return
         with self.table.batch(number) as batch:
-            _record(batch, calls)
-            if prose:
+            record_calls(batch, calls)
+            # Its turn may have been taken back while it was being written.
+            if prose and all(
+                self.table.journal.stands(each.number)
+                for each in self.table.store.entries("events", turn=number, limit=1)
+            ):
                 batch.send(turn.input.subject, m.Prose(text=prose))
-            narrated = m.Narrated(
-                input_id=turn.input.id, outcome="shown" if prose else "rejected" if tried else "skipped"
-            )
-            batch.send(turn.input.subject, narrated)
-            batch.note("finished")
-        del self.open[number]
+            self._narrated(batch, number, "shown" if prose else "rejected" if tried else "skipped")
 
-    def _close(
+    def interrupt(self, batch: Batch) -> None:
+        """Ends every open turn, so that nothing more of theirs can commit."""
+        for number, turn in list(self.open.items()):
+            batch.turn = number
+            if turn.closed:
+                self._narrated(batch, number, "skipped")
+            else:
+                self.end(batch, number, "interrupted", [])
+
+    def end(
         self, batch: Batch, number: int, status: m.TurnStatus, payloads: Sequence[m.Payload], narrating: bool = False
     ) -> None:
         turn = self.open[number]
         for payload in (*payloads, m.Closed(input_id=turn.input.id, status=status, narrating=narrating)):
             batch.send(turn.input.subject, payload)
         batch.note("closed", status)
-        turn.closed = True
-        self.table.show_waiting(turn.input.subject, "")
+        turn.closed, turn.waiting = True, ""
         if not narrating:
             batch.note("finished")
             del self.open[number]
 
+    def wait_for(self, turn: OpenTurn, what: str) -> None:
+        turn.waiting = what
+        self.table.mail.wake()
 
-def _record(batch: Batch, calls: Sequence[Call]) -> None:
+    def waiting(self, reader: Id) -> m.Waiting:
+        """A reader hears of another's turn only when it is being played where they are."""
+        state = self.table.state
+        place = state.get(reader, Subject).place if reader in state.players else None
+        for turn in sorted(self.open.values(), key=lambda turn: turn.input.subject != reader):
+            actor = state.get(turn.input.subject, Subject)
+            if turn.waiting and actor.id == reader:
+                return m.Waiting(text=turn.waiting)
+            if turn.waiting and actor.place == place:
+                return m.Waiting(text=turn.waiting, actor=actor.name)
+        return m.Waiting(text="")
+
+    def _narrated(self, batch: Batch, number: int, outcome: Literal["shown", "rejected", "skipped"]) -> None:
+        turn = self.open.pop(number)
+        batch.send(turn.input.subject, m.Narrated(input_id=turn.input.id, outcome=outcome))
+        batch.note("finished")
+
+    def _nudge(self, batch: Batch, turn: OpenTurn) -> None:
+        state = self.table.state
+        for player in state.party():
+            if 0 <= state.minds[player.id].waited - LONG_WAIT < len(turn.verbs):
+                batch.send(player.id, m.Notice(text=_NUDGE.format(player.name)))
+
+
+def _audit_cast(batch: Batch, turn: OpenTurn) -> None:
+    if turn.cast:
+        reason = "they were addressed or provoked" if turn.verbs else "the player let them go on"
+        batch.audit("play agent", "dispatch", {"personas": turn.cast}, reason, "dispatched")
+        turn.cast = []
+
+
+def record_calls(batch: Batch, calls: Sequence[Call]) -> None:
     for call in calls:
         batch.note("call", json.dumps(vars(call)), key=call.lane)

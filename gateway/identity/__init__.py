@@ -1,0 +1,1 @@
+"""Who someone is, and which table they may sit at."""

@@ -1,0 +1,54 @@
+"""The operator's panel: its gate, its page, and its reports."""
+
+import hmac
+from typing import Any
+
+from fastapi import FastAPI, HTTPException
+from fastapi.responses import FileResponse, PlainTextResponse
+from starlette.requests import HTTPConnection
+
+from tablestage.gateway.operator.desk import Desk
+from tablestage.gateway.operator.system import system_routes
+from tablestage.gateway.operator.tables import table_routes
+from tablestage.gateway.pages import WEB, listener
+from tablestage.runtime.content.tiers import load_tiers
+from tablestage.runtime.play.table.reports import Report
+from tablestage.runtime.store.shelf import Shelf
+
+
+def operator_app(desk: Desk) -> FastAPI:
+    def guard(request: HTTPConnection) -> None:
+        host = request.headers.get("Host", "")
+        # Any port will do, because an SSH tunnel may use another. Another name is a page that has rebound its DNS.
+        if host.rpartition(":")[0] not in ("127.0.0.1", "localhost", "[::1]"):
+            raise HTTPException(403, "The panel answers only at a loopback address.")
+        if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+            raise HTTPException(403, "The panel takes requests from its own page only.")
+        token = request.query_params.get("token") or request.headers.get("Authorization", "").removeprefix("Bearer ")
+        is_asset = request.scope["path"].startswith(("/common/", "/operator/"))
+        if not (is_asset or hmac.compare_digest(token.encode(), desk.panel.token.encode())):
+            raise HTTPException(401, "This needs the token in the operator link.")
+
+    app = listener(guard, "operator")
+    app.include_router(table_routes(desk))
+    app.include_router(system_routes(desk))
+
+    @app.get("/")
+    async def page() -> FileResponse:
+        return FileResponse(WEB / "operator" / "index.html")
+
+    @app.get("/api/overview")
+    async def overview() -> dict[str, Any]:
+        opened = await desk.office.opened()
+        return {
+            "worlds": sorted(Shelf(desk.settings.data_dir).names(), key=lambda world: world not in opened),
+            "tiers": list(load_tiers(desk.settings.data_dir).values()),
+        }
+
+    @app.get("/worlds/{world}/{report}", response_class=PlainTextResponse)
+    async def world_report(world: str, report: Report) -> str:
+        if world not in await desk.office.opened():
+            raise HTTPException(404, "This host doesn't have that world open.")
+        return await desk.office.report(world, report)
+
+    return app

@@ -1,0 +1,32 @@
+"""What the players' listener is given to work with."""
+
+from collections import deque
+from dataclasses import dataclass, field
+
+from tablestage.config.settings import Settings
+from tablestage.gateway.connections import Connections
+from tablestage.gateway.site import Site
+from tablestage.gateway.throttle import Throttle
+from tablestage.proto import messages as m
+from tablestage.runtime.play.clock import TurnClock
+from tablestage.runtime.play.table.front import Front
+from tablestage.runtime.store.roster import HOST, Member, Person, Roster
+from tablestage.runtime.store.shelf import Shelf
+
+
+@dataclass(frozen=True)
+class House:
+    settings: Settings
+    site: Site
+    roster: Roster
+    connections: Connections
+    front: Front
+    clock: TurnClock
+    frames: Throttle = field(default_factory=lambda: Throttle(m.FRAMES_A_SECOND, m.FRAMES_AT_ONCE))
+    flags: deque[str] = field(default_factory=lambda: deque(maxlen=1000))  # Message ids alone, so a repeat acts once.
+
+    def seats(self, person: Person) -> dict[str, Member]:
+        """The host's own player may sit down at any world in the data folder."""
+        worlds = Shelf(self.settings.data_dir).names()
+        own = {world: Member(world, HOST, "player", kicked=False) for world in worlds if person.id == HOST}
+        return own | {each.world: each for each in self.roster.members(person=person.id) if each.world in worlds}

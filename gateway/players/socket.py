@@ -1,0 +1,130 @@
+"""One player's WebSocket. Each connection fetches its own messages, so a slow one delays nobody else."""
+
+import asyncio
+from collections.abc import Coroutine
+from dataclasses import dataclass
+from typing import Any
+
+import structlog
+from fastapi import WebSocket
+
+from tablestage.config.errors import UserError
+from tablestage.gateway.connections import Connection
+from tablestage.gateway.players.house import House
+from tablestage.gateway.players.inputs import Inputs
+from tablestage.proto import messages as m
+from tablestage.runtime.kernel.things import Id
+from tablestage.runtime.play.table.tickets import Heard
+
+POLICY_VIOLATION = 1008
+SEND_PATIENCE = 10.0
+_VIEW_PAUSE = 0.15  # A reply arrives in several commits, and one view will do for them all.
+
+_KICKED = m.Error(code="kicked", text="The operator has removed you from this table.")
+_BAD_TOKEN = m.Error(code="bad_token", text="That link is not for a table on this host. Ask for the join link.")
+
+log = structlog.get_logger()
+
+
+async def attend(house: House, socket: WebSocket, key: str, world: str, after: int | None, *, view: bool) -> None:
+    await socket.accept()
+    person = house.roster.holder(key)
+    member = house.seats(person).get(world) if person else None
+    if member is None or member.kicked:
+        farewell = _KICKED if member else _BAD_TOKEN
+    elif full := house.connections.no_room_for(connection := Connection(world, member.person, member.role)):
+        farewell = m.Error(code="too_many_connections", text=full)
+    else:
+        structlog.contextvars.bind_contextvars(world=world)
+        try:
+            with house.connections.holding(connection):
+                await _Sitting(house, socket, connection, view, after).run()
+        except UserError as error:
+            log.warning("a table can't be opened", reason=str(error))
+            farewell = m.Error(code="table_unavailable", text="This table can't be opened. The host's log says why.")
+        except TimeoutError:
+            log.info("a connection was dropped for not reading")
+            return
+        else:
+            if not connection.kicked.is_set():
+                return
+            farewell = _KICKED
+    await socket.send_text(m.Frame.of(farewell, campaign_id=member and member.world).model_dump_json())
+    await socket.close(POLICY_VIOLATION)
+
+
+async def _first_of(*works: Coroutine[Any, Any, Any]) -> None:
+    tasks = [asyncio.create_task(work) for work in works]
+    try:
+        for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
+            ended.result()
+    finally:
+        for task in tasks:
+            task.cancel()
+
+
+@dataclass
+class _Sitting:
+    house: House
+    socket: WebSocket
+    connection: Connection
+    wants_view: bool
+    after: int | None
+
+    async def run(self) -> None:
+        inputs = Inputs(self.house, self.connection)
+        await self._welcome(inputs)
+        await _first_of(self._receive(inputs), self._relay(inputs), self.connection.kicked.wait())
+
+    async def _welcome(self, inputs: Inputs) -> None:
+        front, connection = self.house.front, self.connection
+        connection.reseated.clear()
+        subject = await inputs.seat()
+        welcome = await front.welcome(connection.world, subject)
+        await self._send(welcome)
+        if subject:
+            # A newcomer gets the opening; someone who returns has the recap.
+            start = welcome.sequence if welcome.recap or connection.role == "spectator" else 0
+            self.after = start if self.after is None else min(max(self.after, 0), welcome.sequence)
+        if subject and connection.role == "player":
+            await self.house.clock.sit(connection.world, subject)
+
+    async def _receive(self, inputs: Inputs) -> None:
+        while (received := await self.socket.receive())["type"] == "websocket.receive":
+            for reply in await inputs.take(received.get("text") or received.get("bytes") or ""):
+                await self._send(reply)
+
+    async def _relay(self, inputs: Inputs) -> None:
+        while True:
+            subject = inputs.subject
+            views = [self._views(subject)] if subject and self.wants_view else []
+            await _first_of(self.connection.reseated.wait(), *([self._messages(subject)] if subject else []), *views)
+            await self._welcome(inputs)
+
+    async def _messages(self, subject: Id) -> None:
+        last = Heard(self.after or 0, changes=0 if self.wants_view else None)
+        while True:
+            heard = await self.house.front.hear(self.connection.world, subject, last)
+            for frame in heard.frames:
+                await self._write(frame)
+            self.after = heard.sequence
+            if heard.waiting != last.waiting:
+                await self._send(heard.waiting)
+            last = Heard(heard.sequence, heard.waiting, heard.changes)
+            self.connection.stale.set()
+
+    async def _views(self, subject: Id) -> None:
+        last = None
+        while True:
+            await self.connection.stale.wait()
+            await asyncio.sleep(_VIEW_PAUSE)
+            self.connection.stale.clear()
+            if (view := await self.house.front.view_for(self.connection.world, subject)) != last:
+                await self._send(last := view)
+
+    async def _send(self, payload: m.Payload) -> None:
+        await self._write(m.Frame.of(payload, campaign_id=self.connection.world).model_dump_json())
+
+    async def _write(self, frame: str) -> None:
+        async with asyncio.timeout(SEND_PATIENCE):
+            await self.socket.send_text(frame)

@@ -1,0 +1,67 @@
+"""One command of a turn: decided, explained to its player, carried out, and written down for the operator."""
+
+from typing import Any
+
+from tablestage.proto import messages as m
+from tablestage.runtime.kernel.commands import Act, Command, Refusal, Stake, Think
+from tablestage.runtime.kernel.decide import decide
+from tablestage.runtime.kernel.events import Perceived
+from tablestage.runtime.kernel.names import definite, indefinite, reworded
+from tablestage.runtime.kernel.state import State
+from tablestage.runtime.kernel.things import Subject
+from tablestage.runtime.play.table.deeds import record_deed
+from tablestage.runtime.play.table.table import Batch
+from tablestage.runtime.play.table.tickets import OpenTurn
+
+_SPEAKS = {"aloud": "say", "whispered": "whisper", "asked": "ask", "told": "tell", "described": "speak"}
+
+
+def commit_one(batch: Batch, turn: OpenTurn, command: Command) -> Refusal | None:
+    """A refusal that only needs a roll leaves no trace."""
+    state, player = batch.table.state, turn.input.subject
+    events = decide(state, command)
+    if isinstance(events, Refusal) and events.needs:
+        return events
+    actor = command.actor if isinstance(command, Act | Stake | Think) else None
+    own = command if isinstance(command, Act) and actor == player else None
+    if own:
+        batch.send(player, m.Read(input_id=turn.input.id, text=_read_as(state, own)))
+    _audit(batch, turn, command, f"refused: {events}" if isinstance(events, Refusal) else "committed")
+    if isinstance(events, Refusal):
+        if actor == player:
+            batch.send(player, m.Refused(text=str(events)))
+        return events
+    shown = batch.carry_out(events, actor or "")
+    turn.shown += (event.percept for event in events if isinstance(event, Perceived) and player in event.witnesses)
+    if own:
+        turn.verbs.append(own.verb)
+        turn.deed = turn.deed or record_deed(batch, own, shown)
+    return None
+
+
+def _read_as(state: State, act: Act) -> str:
+    if act.verb == "attempt":
+        return f"try to {reworded(act.text, 'you')}"
+    words = [_SPEAKS[act.manner] if act.verb == "say" else "gesture" if act.verb == "emote" else act.verb]
+    for name, role in state.verbs[act.verb].roles.items():
+        if name in act.roles:
+            thing, count = state.things[act.roles[name]], act.counts.get(name, 1)
+            words += (
+                [] if words[0] in ("ask", "tell") else role.after[:1] if act.verb != "attack" or len(words) > 1 else []
+            )
+            words.append(definite(thing) if count == 1 else indefinite(thing, count))
+    return " ".join([*words, f"for {act.minutes} minutes"] if act.minutes else words)
+
+
+def _audit(batch: Batch, turn: OpenTurn, command: Command, result: str) -> None:
+    state = batch.table.state
+    if isinstance(command, Stake):
+        stakes = command.stakes.model_dump(mode="json", exclude_defaults=True)
+        batch.audit("play agent", "rule", stakes, f"no verb covers a deed in {turn.input.text!r}", result)
+    elif isinstance(command, Act):
+        actor = state.get(command.actor, Subject)
+        arguments: dict[str, Any] = {role: state.things[id].name for role, id in command.roles.items()}
+        arguments |= command.model_dump(include={"counts", "minutes", "text", "manner", "tone"}, exclude_defaults=True)
+        line = f"read from the line {turn.input.text!r}"
+        reason = line if actor.id == turn.input.subject else "read from the Persona's reply"
+        batch.audit(actor.name, command.verb, arguments, reason, result)

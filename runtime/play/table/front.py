@@ -1,0 +1,124 @@
+"""What the World does for players' connections. Every call answers with one reader's slice alone."""
+
+from itertools import count
+
+from tablestage.config.errors import UserError
+from tablestage.proto import messages as m
+from tablestage.runtime.kernel.commands import Join, Refusal
+from tablestage.runtime.kernel.decide import decide
+from tablestage.runtime.kernel.things import Character, Id, Personality, Subject
+from tablestage.runtime.play.answers import recap
+from tablestage.runtime.play.table.mail import AUDIENCE
+from tablestage.runtime.play.table.passages import is_story
+from tablestage.runtime.play.table.reports import story
+from tablestage.runtime.play.table.safety import raise_flag
+from tablestage.runtime.play.table.table import Table
+from tablestage.runtime.play.table.tables import Tables
+from tablestage.runtime.play.table.tickets import Heard
+from tablestage.runtime.play.table.views import card_of, view_for
+
+
+class Front(Tables):
+    async def card(self, world: str) -> m.Card:
+        return card_of(self._turns(world).table.state)
+
+    async def seat_of(self, world: str, person: str, role: m.Role) -> Id | None:
+        """A player's character, if they have made one. For a spectator, the audience."""
+        table = self._turns(world).table
+        if role == "spectator" and AUDIENCE not in table.seats:
+            with table.batch(0) as batch:
+                batch.note("seat", subject=AUDIENCE, key=AUDIENCE)
+                table.seat(AUDIENCE, AUDIENCE)
+        return table.seats.get(person if role == "player" else AUDIENCE)
+
+    async def join(self, world: str, person: str, made: m.CreateCharacter) -> None:
+        """Does nothing for someone whose character is still in the story, so it is safe to repeat."""
+        table = self._turns(world).table
+        state, ready_made = table.state, _ready_made(table)
+        if person in table.seats and state.get(table.seats[person], Subject).status != "retired":
+            return
+        unnamed = next(name for n in count(1) if not state.named("subject", name := f"Newcomer {n}"))
+        traits = Personality(voice=made.voice, mannerisms=made.mannerisms)
+        character = Character(
+            name=made.name or unnamed, description=made.description, pronoun=made.pronoun, personality=traits
+        )
+        if ready_made and not made.name:
+            character = character.model_copy(update=ready_made.model_dump(include={"name", "description", "pronoun"}))
+        subject = ready_made.id if ready_made else state.next_id()
+        events = decide(state, Join(by="operator", character=character, part=ready_made and subject))
+        if isinstance(events, Refusal):
+            raise UserError(str(events))
+        with table.batch(0) as batch:
+            batch.note("seat", subject=subject, key=person)
+            table.seat(person, subject)
+            batch.carry_out(events)
+            batch.audit(
+                character.name, "join", character.model_dump(exclude_defaults=True), "was admitted", "committed"
+            )
+
+    async def welcome(self, world: str, subject: Id | None) -> m.Welcome:
+        turns = self._turns(world)
+        table, state = turns.table, turns.table.state
+        welcome = m.Welcome(title=state.campaign.title, card=card_of(state))
+        if subject is None:
+            part = _ready_made(table)
+            offered = part and m.ReadyMade(name=part.name, description=part.description, pronoun=part.pronoun)
+            return welcome.model_copy(update={"ready_made": offered})
+        sequence = table.mail.sequence(table.reader(subject))
+        if subject == AUDIENCE:
+            return welcome.model_copy(update={"role": "spectator", "sequence": sequence})
+        returns = table.store.entries("input", subject=subject, limit=1)
+        own = {
+            "character": state.get(subject, Subject).name,
+            "sequence": sequence,
+            "recap": recap(state, subject) if returns else "",
+            "question_token": turns.questions.get(subject, (None,))[0],
+            "open_inputs": [turn.input.id for turn in turns.open.values() if turn.input.subject == subject],
+        }
+        return welcome.model_copy(update=own)
+
+    async def hear(self, world: str, subject: Id, last: Heard) -> Heard:
+        """Waits for something that the caller doesn't have."""
+        turns = self._turns(world)
+        table, reader = turns.table, turns.table.reader(subject)
+
+        def has_news() -> bool:
+            fresh = table.mail.sequence(reader) > last.sequence or turns.waiting(subject) != last.waiting
+            return fresh or table.spoiled or last.changes not in (None, table.journal.seq)
+
+        await table.mail.wait(reader, has_news)
+        entries = table.mail.after(reader, last.sequence)
+        frames, sequence = tuple(entry.body for entry in entries), entries[-1].number if entries else last.sequence
+        return Heard(sequence, turns.waiting(subject), None if last.changes is None else table.journal.seq, frames)
+
+    async def view_for(self, world: str, subject: Id) -> m.View:
+        return view_for(self._turns(world), subject)
+
+    async def page(self, world: str, subject: Id, asked: m.PageRequest) -> m.Page:
+        table = self._turns(world).table
+        return table.mail.page(table.reader(subject), asked)
+
+    async def story(self, world: str, subject: Id) -> str:
+        table = self._turns(world).table
+        return story(table, [subject])
+
+    async def passage_seen(self, world: str, subject: Id, turn: int | None) -> int | None:
+        """The turn that a reader's flag is about. Nobody can flag what they weren't shown."""
+        table = self._turns(world).table
+        shown = table.store.entries("message", subject=table.reader(subject), turn=turn, newest_first=True, limit=200)
+        told = (
+            each for each in shown if turn or (is_story(each) and each.key != m.Wording.type) or each.key == m.Note.type
+        )
+        return next((each.turn for each in told), None) or None
+
+    async def flag(self, world: str, turn: int | None, topic: str | None) -> None:
+        turns = self._turns(world)
+        running = [number for number, each in turns.open.items() if each.waiting]
+        with turns.table.batch(0) as batch:
+            raise_flag(batch, sorted({*running, *filter(None, [turn])}), topic)
+            turns.interrupt(batch)
+
+
+def _ready_made(table: Table) -> Subject | None:
+    part = table.state.get(table.state.players[0], Subject)
+    return None if table.seats.keys() - {AUDIENCE} or part.status == "retired" else part

@@ -1,0 +1,183 @@
+"""The host's own store: who people are, and which tables they may sit at.
+
+It is SQLite, because several hosts may share a data folder. Keys are stored as digests, and passwords as scrypt hashes.
+"""
+
+import hashlib
+import hmac
+import secrets
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tablestage.config.errors import UserError
+from tablestage.proto.messages import Role
+
+FORMAT_VERSION = 1
+HOST = "host"  # The person at the host's own keyboard.
+MOST_DEVICES = 32
+MOST_MEMBERS = 500
+
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS people (id TEXT PRIMARY KEY, name TEXT, may_host INTEGER, account TEXT UNIQUE);
+CREATE TABLE IF NOT EXISTS keys (digest TEXT PRIMARY KEY, person TEXT NOT NULL, used REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS tables (world TEXT PRIMARY KEY, title TEXT NOT NULL, password TEXT);
+CREATE TABLE IF NOT EXISTS members (world TEXT, person TEXT, role TEXT, kicked INTEGER, PRIMARY KEY (world, person));
+CREATE TABLE IF NOT EXISTS invites (code TEXT PRIMARY KEY, world TEXT, role TEXT, expires REAL, uses INTEGER);
+INSERT OR IGNORE INTO people VALUES ('{HOST}', 'The host', 1, NULL);
+PRAGMA user_version = {FORMAT_VERSION};
+"""
+_LIVE = "coalesce(expires, 1e18) > ? AND coalesce(uses, 1) > 0"
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    name: str
+    may_host: bool  # May make tables, and invite others to their own.
+    account: str | None = None
+
+
+@dataclass(frozen=True)
+class Member:
+    world: str
+    person: str
+    role: Role
+    kicked: bool
+
+
+@dataclass(frozen=True)
+class Invite:
+    code: str
+    world: str
+    role: Role
+    expires: float | None
+    uses: int | None
+
+
+@dataclass(frozen=True)
+class Listing:
+    world: str
+    title: str
+    has_password: bool
+
+
+@dataclass(frozen=True)
+class Roster:
+    path: Path
+
+    @classmethod
+    def open(cls, data_dir: Path) -> "Roster":
+        roster = cls(data_dir / "roster.sqlite")
+        data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
+        roster.path.touch(mode=0o600)
+        try:
+            with roster._db() as db:
+                if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+                    raise UserError(f"{roster.path} is from a newer Tablestage. Upgrade.")
+                db.executescript(_SCHEMA)
+        except sqlite3.DatabaseError as error:
+            raise UserError(f"{roster.path} can't be read ({error}). Restore it from a copy.") from None
+        return roster
+
+    def people(self) -> list[Person]:
+        return [Person(*row) for row in self._run("SELECT * FROM people")]
+
+    def person(self, id: str) -> Person | None:
+        return next((Person(*row) for row in self._run("SELECT * FROM people WHERE id = ?", id)), None)
+
+    def holder(self, key: str) -> Person | None:
+        used = self._run("UPDATE keys SET used = ? WHERE digest = ? RETURNING person", time.time(), _digest(key))
+        return self.person(used[0][0]) if used else None
+
+    def owner(self, account: str) -> Person | None:
+        return next((Person(*row) for row in self._run("SELECT * FROM people WHERE account = ?", account)), None)
+
+    def save(self, person: Person) -> Person:
+        self._run("REPLACE INTO people VALUES (?, ?, ?, ?)", person.id, person.name, person.may_host, person.account)
+        return person
+
+    def new_key(self, person: str) -> str:
+        """For one more device. The one that has gone unused longest makes room."""
+        key = secrets.token_urlsafe(24)
+        self._run("INSERT INTO keys VALUES (?, ?, ?)", _digest(key), person, time.time())
+        kept = "SELECT digest FROM keys WHERE person = ?1 ORDER BY used DESC LIMIT ?2"
+        self._run(f"DELETE FROM keys WHERE person = ?1 AND digest NOT IN ({kept})", person, MOST_DEVICES)
+        return key
+
+    def list_table(self, world: str, title: str) -> None:
+        self._run("INSERT INTO tables VALUES (?1, ?2, NULL) ON CONFLICT DO UPDATE SET title = ?2", world, title)
+
+    def forget_table(self, world: str) -> None:
+        """A new world must not admit the players of a deleted one that had its name."""
+        for table in ("tables", "members", "invites"):
+            self._run(f"DELETE FROM {table} WHERE world = ?", world)
+
+    def tables(self) -> dict[str, Listing]:
+        return {
+            world: Listing(world, title, bool(hashed)) for world, title, hashed in self._run("SELECT * FROM tables")
+        }
+
+    def set_password(self, world: str, password: str | None) -> None:
+        salt = secrets.token_hex(16)
+        self._run(
+            "UPDATE tables SET password = ? WHERE world = ?", password and f"{salt}:{_scrypt(password, salt)}", world
+        )
+
+    def is_password(self, world: str, password: str) -> bool:
+        stored = next((row[0] for row in self._run("SELECT password FROM tables WHERE world = ?", world)), None)
+        salt, _, hashed = (stored or "").partition(":")
+        return bool(hashed) and hmac.compare_digest(_scrypt(password, salt), hashed)
+
+    def members(self, *, world: str | None = None, person: str | None = None) -> list[Member]:
+        query = "SELECT * FROM members WHERE world = coalesce(?, world) AND person = coalesce(?, person)"
+        return [Member(*row) for row in self._run(query, world, person)]
+
+    def set_member(self, member: Member) -> None:
+        self._run("REPLACE INTO members VALUES (?, ?, ?, ?)", member.world, member.person, member.role, member.kicked)
+
+    def invites(self, world: str) -> list[Invite]:
+        return [
+            Invite(*row) for row in self._run(f"SELECT * FROM invites WHERE world = ? AND {_LIVE}", world, time.time())
+        ]
+
+    def invite(self, code: str) -> Invite | None:
+        rows = self._run(f"SELECT * FROM invites WHERE code = ? AND {_LIVE}", code, time.time())
+        return Invite(*rows[0]) if rows else None
+
+    def new_invite(self, world: str, role: Role, hours: float | None = None, uses: int | None = None) -> Invite:
+        invite = Invite(secrets.token_urlsafe(16), world, role, hours and time.time() + hours * 3600, uses)
+        self._run("INSERT INTO invites VALUES (?, ?, ?, ?, ?)", *vars(invite).values())
+        return invite
+
+    def standing_invite(self, world: str, role: Role) -> Invite:
+        """One without limits, which lasts until it is revoked."""
+        found = (each for each in self.invites(world) if (each.role, each.expires, each.uses) == (role, None, None))
+        return next(found, None) or self.new_invite(world, role)
+
+    def use_invite(self, code: str) -> None:
+        self._run("UPDATE invites SET uses = uses - 1 WHERE code = ?", code)
+
+    def revoke_invite(self, code: str) -> None:
+        self._run("DELETE FROM invites WHERE code = ?", code)
+
+    def _run(self, statement: str, *values: object) -> list[Any]:
+        with self._db() as db:
+            return db.execute(statement, values).fetchall()
+
+    @contextmanager
+    def _db(self) -> Iterator[sqlite3.Connection]:
+        with closing(sqlite3.connect(self.path)) as db, db:
+            yield db
+
+
+def _digest(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()
+
+
+def _scrypt(password: str, salt: str) -> str:
+    return hashlib.scrypt(password.encode(), salt=salt.encode(), n=2**14, r=8, p=5).hex()
