@@ -8,14 +8,21 @@ import os
 import re
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 from tablestage.config.errors import UserError
 
-_HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:/(\w[\w./-]*\.gguf))?")
+HUB_REPO = r"\w[\w.-]*/\w[\w.-]*"
+_HUB_NAME = re.compile(rf"({HUB_REPO})(?:/(\w[\w./-]*\.gguf))?")
 _ABANDONED_AFTER = 600
+
+
+class NotInRepo(UserError):
+    """The hub has the model, but not this file."""
 
 
 def model_path(model: str, cache: Path) -> Path:
@@ -55,14 +62,14 @@ def _make(model: str, target: Path) -> None:
         name = _HUB_NAME.fullmatch(model)
         assert name is not None
         if name[2]:
-            file = _download(name[1], name[2])
+            file = download(name[1], name[2])
             target.unlink(missing_ok=True)
             target.symlink_to(file.resolve())
             return
         for small in ("config.json", "tokenizer.json", "tokenizer_config.json"):
-            folder = _download(model, small).parent
+            folder = download(model, small).parent
         check_convertible(folder)
-        _download(model, "model.safetensors")
+        download(model, "model.safetensors")
     partial = target.with_suffix(".partial")
     convert(folder, partial)
     with partial.open("rb") as written:
@@ -70,18 +77,49 @@ def _make(model: str, target: Path) -> None:
     partial.replace(target)
 
 
-def _download(repo: str, file: str) -> Path:
+def download(
+    repo: str,
+    file: str,
+    *,
+    hub_cache: Path | None = None,
+    progress: Callable[[float], None] | None = None,
+    mend: str = "Check the name and the network, then start again.",
+) -> Path:
     """One file at a time, because the hub client's thread pool would go on downloading after Ctrl-C."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub import constants, errors, hf_hub_download
 
     # The hub client names each partial file anew, so one left by a killed process would stay for ever.
-    for partial in Path(constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}").glob("blobs/*.incomplete"):
+    stored = Path(hub_cache or constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}")
+    for partial in stored.glob("blobs/*.incomplete"):
         if partial.stat().st_mtime < time.time() - _ABANDONED_AFTER:
             partial.unlink(missing_ok=True)
     try:
-        return Path(hf_hub_download(repo, file))
+        return Path(hf_hub_download(repo, file, cache_dir=hub_cache, tqdm_class=_bar(progress) if progress else None))
     except Exception as error:  # The client lets through the errors of whichever transport it used.
-        reason = str(error).strip().partition("\n")[0]
-        mend = "Check the name and the network, then start again."
-        raise UserError(f"Can't download {repo}/{file} ({reason}). {mend}") from None
+        # When the hub refuses, the client's own error says only that the file is not in the cache.
+        cause = error.__cause__ if isinstance(error, errors.LocalEntryNotFoundError) else None
+        reason = str(cause or error).strip().partition("\n")[0]
+        kind = NotInRepo if isinstance(error, errors.RemoteEntryNotFoundError) else UserError
+        raise kind(f"Can't download {repo}/{file} ({reason}). {mend}") from None
+
+
+def _bar(progress: Callable[[float], None]) -> Any:
+    """The hub client's progress bar, which also reports the fraction done, whether or not it is drawn."""
+    from huggingface_hub.utils.tqdm import tqdm
+
+    # Some downloads draw two bars, one for the network and one for the disk.
+    furthest = 0.0
+
+    class Bar(tqdm):
+        done = 0.0
+
+        def update(self, n: float | None = 1) -> None:
+            nonlocal furthest
+            super().update(n)
+            self.done += n or 0
+            if self.total:
+                furthest = max(furthest, min(self.done / self.total, 1))
+                progress(furthest)
+
+    return Bar
