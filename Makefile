@@ -8,7 +8,7 @@ ARGS ?=
 play: .venv/installed
 	@$(BIN)/tablestage serve --open $(ARGS)
 
-test: .venv/installed-dev
+test: .venv/installed-convert
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/installed-dev
@@ -21,9 +21,9 @@ lint: .venv/installed-dev
 contract: .venv/installed
 	$(BIN)/python -m tablestage.proto.asyncapi > proto/asyncapi.json
 
-# Rewrites constraints.txt from what is installed.
-pin: .venv/installed-dev
-	$(BIN)/pip freeze --exclude-editable > constraints.txt
+# Rewrites constraints.txt from what is installed. Without its +cpu label, the pin of torch admits any build.
+pin: .venv/installed-convert
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Tablestage needs Python 3.11 or later. Name one, as in: make play PYTHON=python3.12")'
@@ -36,4 +36,9 @@ pin: .venv/installed-dev
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	mkdir -p .venv/typed && ln -sfn ../.. .venv/typed/tablestage
+	@touch $@
+
+# The speech tests convert their model, which needs torch. Pip prefers its CPU build wherever it is offered one.
+.venv/installed-convert: .venv/installed-dev
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[whisper-convert]'
 	@touch $@

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, Se
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_SPEECH_MODEL = "Systran/faster-whisper-base"
 
 LaneName = Literal["interpret", "rule", "persona", "narrate"]
 
@@ -102,6 +103,17 @@ class Play(Section):
     warm_caches: bool | None = None
 
 
+class Speech(Section):
+    """Push to talk. `model` is a hub name or a folder. Without `language`, each recording's is detected."""
+
+    enabled: bool = True
+    model: str = Field(DEFAULT_SPEECH_MODEL, min_length=1)
+    language: str | None = None
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    threads: int | None = Field(None, ge=1)
+    correct_first: bool = False
+
+
 class Pool(Section):
     size: int = Field(8, ge=1, le=256)
     dedicated: bool = False
@@ -122,6 +134,7 @@ class Shares(Section):
     persona: Share = Share()
     gateway: Share = Share()
     model_server: Share = Share(cpus=1)
+    speech_to_text: Share = Share()
 
 
 class Discord(Section):
@@ -160,6 +173,7 @@ class Settings(System, BaseSettings):
     lanes: Lanes = Lanes()
     embedded: Embedded = Embedded()
     play: Play = Play()
+    speech: Speech = Speech()
     pool: Pool = Pool()
     shares: Shares = Shares()
 
