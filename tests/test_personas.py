@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from tablestage.actors.pool import PersonaPool
+from tablestage.runtime.play.personas.briefer import _as_own
 from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.personas.persona import Cue
 from tablestage.runtime.play.personas.replies import ReplyReader
@@ -23,6 +24,9 @@ def briefing(name="Ada", stale=()):
         ('"It was Monday.', False, ["It was Monday."]),
         ('"Well... perhaps. Ask Mr. Finch."', False, ["Well... perhaps.", "Ask Mr. Finch."]),
         ('"Go. *spits* Now."', False, ["Go.", "*spits", "Now."]),
+        ('"He was... *looks around* ...dancing."', False, ["He was...", "*looks around", "dancing."]),
+        ('"I *never* said so."', False, ["I *never* said so."]),
+        ('*angry shouts,* *frustrated, but calm* *slowly nods,* "No."', False, ["*slowly nods", "No."]),
         ('*Ada nods* *eyes narrow* "Yes." *pauses, glancing at', True, ["*nods", "Yes."]),
         ('"No."\nKit: "Please?"\n"All right."', False, ["No."]),
         ('"As an AI language model, I cannot."', False, []),
@@ -36,6 +40,19 @@ def test_only_whole_fresh_sentences_of_its_own_reach_the_table(reply, cut_off, s
     pieces = [piece for at in range(0, len(reply), chunk) for piece in reader.feed(reply[at : at + chunk])]
     pieces += reader.finish(cut_off)
     assert [("*" if p.kind == "gesture" else "") + p.text for p in pieces if p.kind != "thought"] == shown
+
+
+@pytest.mark.parametrize(
+    ("fact", "said"),
+    [
+        ("Crane paid you five coins.", "Crane paid me five coins."),
+        ("You are hiding him in your cellar.", "I am hiding him in my cellar."),
+        ("At midnight you saw him, and he sent you brandy.", "At midnight I saw him, and he sent me brandy."),
+        ("You were young. You're sorry that Maud took you in.", "I was young. I'm sorry that Maud took me in."),
+    ],
+)
+def test_a_fact_is_put_in_the_words_that_its_knower_would_use(fact, said):
+    assert _as_own(fact) == said
 
 
 def last_prompt(standin):

@@ -15,7 +15,8 @@ import regex
 from huggingface_hub.errors import RemoteEntryNotFoundError
 
 from tablestage.config.errors import UserError
-from tablestage.config.settings import Speech, load_settings
+from tablestage.config.loading import load_settings
+from tablestage.config.settings import Speech
 from tablestage.inference.speech import files, whisper
 from tablestage.inference.speech.jobs import MAX_SECONDS, NOTHING, Job, Transcript
 from tablestage.inference.speech.mending import mended

@@ -22,7 +22,7 @@ async def test_a_spoken_exchange(table, standin):
     ]  # fmt: skip
     assert played.replies == [("Ada", "It broke on Monday."), ("Ada", "Ask Bo.")]
     assert played.texts("narrative.event") == ["Ada frowns."]
-    assert "You know: The wheel broke on Monday." in text_of(standin.requests[0])
+    assert 'can say: "The wheel broke on Monday."' in text_of(standin.requests[0])
     assert len(standin.requests) == 1
 
 
@@ -64,6 +64,11 @@ async def test_personas_think_at_once_and_commit_in_dispatch_order(table, standi
 )
 async def test_only_those_with_reason_react(table, lines, speakers):
     assert list(dict.fromkeys(name for name, _ in (await table.play(*lines)).replies)) == speakers
+
+
+async def test_talking_to_an_empty_room_is_remarked_on(table):
+    await table.play("go to the stable")
+    assert (await table.play("Ada, are you there?")).texts("system.notice") == ["There is nobody here to answer."]
 
 
 async def test_an_unclear_line_draws_a_question_changes_nothing_and_then_works(table):

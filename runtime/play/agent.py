@@ -153,6 +153,8 @@ class _Playing:
                 return False
         if happened := await turn.act(f"act:{name}", act):
             self._acts.append(act)
+            if act.verb == "say" and not self._view.scene.group("people"):
+                turn.notices.append(m.Notice(text="There is nobody here to answer."))
         return happened
 
     async def _absent(self, absent: Absent, view: View) -> None:

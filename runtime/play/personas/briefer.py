@@ -18,6 +18,7 @@ from tablestage.runtime.kernel.things import Fact, Id, Subject
 from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.projector import introduced, listed, offer_prose, prose
 from tablestage.runtime.play.prompting import Limits
+from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.recall import Recall, terms
 
 # In characters. The window grows from LEAST by a BLOCK, then drops it, so the cached prefix seldom changes.
@@ -25,6 +26,12 @@ LEAST, BLOCK = 700, 2100
 IN_MIND = 230
 
 _OWN = {"speech": '"{}"', "gesture": "*{}*", "thought": "{}"}
+_SECOND_PERSON = regex.compile(r"(?i)\byou(?: are| were|['’](?:re|ve|ll|d)|rs?|rself)?\b(?= ?(?P<following>\w*))")
+_FIRST_PERSON = {
+    "you are": "I am", "you were": "I was", "you're": "I'm", "you've": "I've", "you'll": "I'll", "you'd": "I'd",
+    "your": "my", "yours": "mine", "yourself": "myself",
+}  # fmt: skip
+_AFTER_OBJECT = w.FUNCTION_WORDS | w.NUMBERS.keys() | w.THINGS
 _FEELINGS = (
     (-4, "You hate"),
     (-1, "You are angry with"),
@@ -178,8 +185,21 @@ def _thought(state: State, me: Id, partner: Id, fact: Fact) -> str:
     if fact.speaker:
         return capitalised(f'{definite(state.things[fact.speaker])} once said, "{fact.text[:300]}"')
     if fact.secret is None or state.knowledge[me][fact.id].source != "background":
-        return f"You know: {fact.text}"
+        return f'You know, and can say: "{_as_own(fact.text)}"'
     regard = state.minds[me].attitudes.get(partner, Attitude()).regard
     if state.flags.get(fact.secret.until or "") or (fact.secret.trust is not None and regard >= fact.secret.trust):
-        return f"You stop pretending, and confess the truth: {fact.text}"
-    return f"You know: {fact.secret.cover}" if fact.secret.cover else "You won't talk about this. Change the subject."
+        return f'You stop pretending. Confess, starting with these words: "The truth is, {_as_own(fact.text)}"'
+    if fact.secret.cover:
+        return f'You know, and can say: "{_as_own(fact.secret.cover)}"'
+    return "You won't talk about this. Change the subject."
+
+
+def _as_own(fact: str) -> str:
+    """A pack tells a Persona its facts as "you". A small model passes one on only if it is given the words to say."""
+
+    def turned(found: regex.Match[str]) -> str:
+        following = found["following"].lower()
+        is_object = not following or following in _AFTER_OBJECT or following.isdigit()
+        return _FIRST_PERSON.get(found[0].lower().replace("’", "'")) or ("me" if is_object else "I")
+
+    return capitalised(_SECOND_PERSON.sub(turned, fact))

@@ -21,12 +21,12 @@ _SENTENCE_END = regex.compile(r"(?<!\b(?:Mr|Mrs|Ms|Dr|St))(?<!\.)(?:\.|[!?]+)\s\
 _OUT_OF_CHARACTER = regex.compile(
     r"\b(?:as an ai|language model|ai assistant|role-?play|in character)\b"
     r"|\bhere(?:'s| is) (?:my|a|the) (?:reply|response)\b"
-    r"|^\(?you (?:know:|stop pretending)"
+    r"|^\(?you (?:know(?::|, and can say)|stop pretending)"
 )
-# A stage direction that starts with one of these ("*eyes narrow*") can't follow a name.
-_NO_VERB = frozenset(
-    ("you", "eyes", "voice", "face", "gaze", "brow", "lips", "tone", "his", "her", "their", "the", "a", "in")
-)
+# A stage direction must start with a verb to follow a name. These only look like one ("*eyes narrow*").
+_NO_VERB = frozenset(("eyes", "lips", "brows", "cheeks", "shoulders", "tears", "his", "nervous", "anxious", "serious"))
+# Asterisks inside a quote are emphasis, unless they hold a deed or follow a pause.
+_DIRECTION = regex.compile(r"(?P<said>[^*]*?)(?:(?<=[.…,!?-] ?)\*(?P<done>[^*]+)|\*(?P<done>\w+s(?: [^*]+)?))")
 _SAYS = r"(?:says?|said|asks?|asked|repl(?:y|ies|ied)|answers?|whispers?|mutters?|adds?|responds?|shouts?)"
 
 
@@ -66,10 +66,13 @@ class ReplyReader:
 
     def _take(self, character: str) -> list[Piece]:
         pieces: list[Piece] = []
-        emphasis = self._quoted and not self._starred and self._held.strip()
-        if character == "*" and not emphasis:
+        within_speech = self._quoted and not self._starred and self._held.strip()
+        if character == "*" and not within_speech:
             pieces = self._flush()
             self._starred = not self._starred
+        elif character == "*" and (direction := _DIRECTION.fullmatch(self._held)):
+            self._held = direction["said"]
+            pieces = [*self._flush(), *self._gesture(direction["done"].strip())]
         elif character in (_CLOSING if self._quoted else _OPENING) and not self._starred:
             pieces = self._flush()
             self._quoted = not self._quoted
@@ -96,19 +99,18 @@ class ReplyReader:
             return []
         self.spoken += 1 if len(text.split()) > 2 else 0.5
         self.done = self.spoken >= MOST_SENTENCES
-        return [Piece("speech", text.rstrip(","))]
+        return [Piece("speech", text.rstrip(",").lstrip(".… "))]
 
     def _gesture(self, text: str) -> list[Piece]:
         words = text.split()
         while words and fold(words[0]) in (*self._own, "she", "he"):
             words.pop(0)
-        text = " ".join(words)
-        if (
-            not text
-            or fold(words[0]).strip(",") in _NO_VERB
-            or self._gestures >= MOST_GESTURES
-            or fold(text) in self._stale
-        ):
+        text = " ".join(words).rstrip(",;: ")
+        verb = next((word for word in map(fold, words) if not word.rstrip(",").endswith("ly")), "").strip(",.")
+        is_verb = verb not in _NO_VERB and (
+            verb.endswith(("s", "ing")) or verb in ("i", "sigh", "nod", "shrug", "smile")
+        )
+        if not is_verb or self._gestures >= MOST_GESTURES or fold(text) in self._stale:
             return []
         self._gestures += 1
         self._stale.append(fold(text))
