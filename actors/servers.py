@@ -5,9 +5,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from tablestage.actors.remote import Shell, Starting
+from tablestage.actors.speech import SpeechOnDemand
 from tablestage.config.ports import listen_on
 from tablestage.config.settings import Settings
 from tablestage.inference.embedded.supervisor import EmbeddedServer, Launch
+from tablestage.inference.speech.jobs import Ears
 from tablestage.proto.messages import MAX_FRAME
 
 if TYPE_CHECKING:
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     from tablestage.runtime.play.table.worlds import Worlds
 
 # Makes the ASGI app for each address and port. An app sets the event to have the driver restart the host.
-AppFactory = Callable[["Worlds", "TurnClock", asyncio.Event], dict[tuple[str, int], Any]]
+AppFactory = Callable[["Worlds", "TurnClock", Ears, asyncio.Event], dict[tuple[str, int], Any]]
 
 
 class ModelServerActor(Shell):
@@ -32,11 +34,14 @@ class GatewayActor(Shell):
     async def __init__(self, settings: Settings, apps: AppFactory, worlds: "Worlds", clock: "TurnClock") -> None:  # type: ignore[misc]
         super().__init__(settings)
         self._serving: list[asyncio.Task[None]] = []
-        self._restart = asyncio.Event()
-        self.inner = Starting(self._listen(apps(worlds, clock, self._restart)))
+        self._restart, self._speech = asyncio.Event(), SpeechOnDemand()
+        self.inner = Starting(self._listen(apps(worlds, clock, self._speech, self._restart)))
 
     async def restart_wanted(self) -> None:
         await self._restart.wait()
+
+    async def speech_wanted(self) -> None:
+        await self._speech.wanted.wait()
 
     async def _listen(self, apps: dict[tuple[str, int], Any]) -> None:
         import uvicorn  # The model server's process has no need of it.

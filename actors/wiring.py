@@ -11,6 +11,8 @@ from tablestage.actors.persona import PersonaActor
 from tablestage.actors.remote import Starting, remote
 from tablestage.actors.servers import AppFactory, GatewayActor, ModelServerActor
 from tablestage.actors.shard import DiceAuthorityActor, PlayAgentActor, TurnClockActor, WorldActor
+from tablestage.actors.speech import NAME as SPEECH
+from tablestage.actors.speech import SpeechToTextActor
 from tablestage.config.settings import Settings, Share
 from tablestage.inference.embedded.supervisor import Launch
 from tablestage.runtime.play.clock import TurnClock
@@ -46,10 +48,20 @@ class Troupe:
         for table in self._tables:
             await self._worlds.open(table, None)
 
-    async def restart_wanted(self) -> None:
+    async def attend(self) -> None:
+        """Does what only the driver can, until the gateway asks for a restart."""
+        speech = asyncio.create_task(self._start_speech())
+        await self._gateway_says("restart_wanted")
+        speech.cancel()
+
+    async def _start_speech(self) -> None:
+        await self._gateway_says("speech_wanted")
+        self._start(SpeechToTextActor, SPEECH, self._settings.speech_share(ray.cluster_resources().get("GPU", 0)))
+
+    async def _gateway_says(self, wish: str) -> None:
         while True:
             with suppress(RayActorError):
-                await self._handles["gateway"].restart_wanted.remote()
+                await getattr(self._handles["gateway"], wish).remote()
                 return
             await asyncio.sleep(1)
 

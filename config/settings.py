@@ -134,7 +134,7 @@ class Shares(Section):
     persona: Share = Share()
     gateway: Share = Share()
     model_server: Share = Share(cpus=1)
-    speech_to_text: Share = Share()
+    speech_to_text: Share | None = None  # By the hardware.
 
 
 class Discord(Section):
@@ -176,6 +176,10 @@ class Settings(System, BaseSettings):
     speech: Speech = Speech()
     pool: Pool = Pool()
     shares: Shares = Shares()
+
+    def speech_share(self, gpus: float) -> Share:
+        on_gpu = gpus > 0 and self.speech.device != "cpu"
+        return self.shares.speech_to_text or (Share(gpus=0.25) if on_gpu else Share(cpus=1))
 
     @property
     def needs_embedded(self) -> bool:

@@ -9,6 +9,7 @@ from tablestage.config.settings import Settings
 from tablestage.gateway.connections import Connections
 from tablestage.gateway.operator.desk import Desk, Panel
 from tablestage.gateway.site import Site
+from tablestage.inference.speech.jobs import Ears
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.worlds import Worlds
 from tablestage.runtime.store.roster import Roster
@@ -21,13 +22,15 @@ class Apps:
     panel: Panel
     roster: Roster
 
-    def __call__(self, worlds: Worlds, clock: TurnClock, restart: asyncio.Event) -> dict[tuple[str, int], Any]:
+    def __call__(
+        self, worlds: Worlds, clock: TurnClock, speech: Ears, restart: asyncio.Event
+    ) -> dict[tuple[str, int], Any]:
         # The driver only carries this object, and has no need of FastAPI.
         from tablestage.gateway.operator.app import operator_app
         from tablestage.gateway.players.app import player_app
         from tablestage.gateway.players.house import House
 
         connections = Connections()
-        house = House(self.settings, self.site, self.roster, connections, worlds, clock)
+        house = House(self.settings, self.site, self.roster, connections, worlds, clock, speech)
         desk = Desk(self.settings, self.site, self.panel, self.roster, connections, worlds, restart)
         return {(self.site.listen, self.site.port): player_app(house), (LOOPBACK, self.panel.port): operator_app(desk)}

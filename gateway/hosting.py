@@ -32,7 +32,7 @@ class Host:
     site: Site
     panel: Panel
     roster: Roster
-    restart_wanted: Callable[[], Coroutine[Any, Any, None]]
+    attend: Callable[[], Coroutine[Any, Any, None]]
 
     def join_link(self) -> str:
         return self.site.link(invite=self.roster.standing_invite(self.world, "player").code)
@@ -63,7 +63,7 @@ def keep_hosting(
                 if last is None or last.site != host.site:
                     announce(host)
                 last, pack, world, working, problem = host, None, host.world, read_saved(data_dir), ""
-                asyncio.run(host.restart_wanted())
+                asyncio.run(host.attend())
         except UserError as error:
             if working is None:
                 raise
@@ -82,7 +82,8 @@ def hosting(settings: Settings, pack: str | None, world: str | None, panel: Pane
     launch = Launch.prepare(settings) if settings.needs_embedded else None
     model = f"the embedded model {launch.model}" if launch else settings.model_url or "the lanes' own servers"
     print(f"Starting the world {name!r} on {model}.", file=sys.stderr)
-    cpus = sum(share.cpus * (personas if kind == "persona" else 1) for kind, share in settings.shares)
+    shares = dict(settings.shares) | {"speech_to_text": settings.speech_share(gpus=0)}
+    cpus = sum(share.cpus * (personas if kind == "persona" else 1) for kind, share in shares.items())
     with local_ray(cpus):
         from tablestage.actors.wiring import Troupe  # This imports Ray, which must have its settings first.
 
@@ -91,7 +92,7 @@ def hosting(settings: Settings, pack: str | None, world: str | None, panel: Pane
         note = Shelf(settings.data_dir).host_notes / f"{name}.json"
         write_private(note, json.dumps({"url": panel.url, "token": panel.token}))
         try:
-            yield Host(name, site, panel, roster, troupe.restart_wanted)
+            yield Host(name, site, panel, roster, troupe.attend)
         finally:
             note.unlink(missing_ok=True)
             asyncio.run(troupe.stop())

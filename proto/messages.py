@@ -31,6 +31,7 @@ def _name(text: str) -> str:
     return text
 
 
+Recording = Annotated[str, Field(min_length=1, max_length=128)]
 Line = Annotated[str, AfterValidator(_one_line)]
 
 
@@ -71,6 +72,51 @@ class PlayerInput(Payload):
     text: str
     token: str | None = Field(default=None, max_length=128)
     """Of the question that this answers."""
+    voice: bool = False
+    """Whether it was spoken."""
+
+
+class AudioStart(Payload):
+    """Begins a recording. Its id is the `input_id` of the turn that it becomes, and of any error about it."""
+
+    type = "audio.start"
+    recording: Recording
+    sample_rate: int
+    encoding: str = Field(default="pcm_s16le", max_length=40)
+    channels: int = 1
+    language: str | None = Field(default=None, max_length=20)
+    """A code such as `fr`. Without it, the host's setting applies, or the language is detected."""
+
+
+class AudioChunk(Payload):
+    """The next piece of a recording."""
+
+    type = "audio.chunk"
+    recording: Recording
+    index: Number
+    """From 0."""
+    data: str = Field(repr=False)
+    """Mono 16-bit little-endian samples, in base64."""
+
+
+class AudioEnd(Payload):
+    """The player has let go."""
+
+    type = "audio.end"
+    recording: Recording
+    chunks: Number
+    """How many were sent."""
+    token: str | None = Field(default=None, max_length=128)
+    """Of the question that this answers."""
+    correct_first: bool | None = None
+    """Whether the text only comes back, for the player to send. Without it, the host's setting applies."""
+
+
+class AudioCancel(Payload):
+    """Drops a recording."""
+
+    type = "audio.cancel"
+    recording: Recording
 
 
 class CreateCharacter(Payload):
@@ -121,6 +167,11 @@ class ReadyMade(Part):
     pronoun: Pronoun
 
 
+class Voice(Part):
+    correct_first: bool
+    max_seconds: int
+
+
 class Welcome(Payload):
     """The first message on a connection, and the answer to `character.create`."""
 
@@ -137,6 +188,34 @@ class Welcome(Payload):
     recap: str = ""
     question_token: str | None = None
     open_inputs: list[str] = []
+    voice: Voice | None = None
+    """Null when the host has push to talk switched off."""
+
+
+class AudioStatus(Payload):
+    """What the speech model is being waited for. For the speaker alone, and not stored."""
+
+    type = "audio.status"
+    recording: str
+    text: str
+
+
+class AudioPartial(Payload):
+    """What has been heard so far. For the speaker alone, and not stored."""
+
+    type = "audio.partial"
+    recording: str
+    text: str
+
+
+class AudioFinal(Payload):
+    """What was heard: nothing, if nobody spoke."""
+
+    type = "audio.final"
+    recording: str
+    text: str
+    submitted: bool
+    """Whether it goes on to be a turn."""
 
 
 class Notice(Payload):
@@ -171,6 +250,7 @@ class Accepted(Payload):
     input_id: str
     text: str
     repeat: bool = False
+    voice: bool = False
 
 
 class Read(Payload):
@@ -344,5 +424,7 @@ class View(Payload):
     """Who wants to take a turn back, and waits for this reader's `/yes` or `/no`."""
 
 
-FROM_PLAYER: tuple[type[Payload], ...] = (PlayerInput, CreateCharacter, SafetyFlag, PageRequest)
+FROM_PLAYER: tuple[type[Payload], ...] = (
+    PlayerInput, CreateCharacter, SafetyFlag, PageRequest, AudioStart, AudioChunk, AudioEnd, AudioCancel,
+)  # fmt: skip
 FROM_HOST = tuple(each for each in Payload.__subclasses__() if each not in FROM_PLAYER)

@@ -12,6 +12,7 @@ from tablestage.config.ports import listen_on
 from tablestage.gateway.apps import Apps
 from tablestage.gateway.operator.desk import Panel
 from tablestage.gateway.site import Site
+from tablestage.inference.speech.transcriber import Transcriber
 from tablestage.proto.messages import MAX_FRAME
 from tablestage.runtime.store.roster import HOST, Roster
 from tests.table import WORLD
@@ -70,7 +71,7 @@ async def until(socket, type):
 
 
 @asynccontextmanager
-async def listening(table, port=0, sources=None):
+async def listening(table, port=0, sources=None, speech=None):
     sockets = [listen_on(port), listen_on(0)]
     players, operator = (socket.getsockname()[1] for socket in sockets)
     settings = table.settings
@@ -85,7 +86,7 @@ async def listening(table, port=0, sources=None):
         options = {"log_config": None, "lifespan": "off", "ws_max_size": MAX_FRAME, "timeout_graceful_shutdown": 1}
         servers = [
             uvicorn.Server(uvicorn.Config(app, **options))
-            for app in apps(table.worlds, table.clock, listeners.restart).values()
+            for app in apps(table.worlds, table.clock, speech or Transcriber(settings), listeners.restart).values()
         ]
         serving = asyncio.gather(*(server._serve([socket]) for server, socket in zip(servers, sockets, strict=True)))
         try:

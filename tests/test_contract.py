@@ -60,7 +60,9 @@ async def test_real_traffic_of_every_kind_fits_it(host, table, standin):
         await exchange(m.PlayerInput(text="I search the cobbles"), "turn.narrated")
         await exchange(m.SafetyFlag(topic="eels"), "safety.interrupted")
         await exchange(m.PageRequest(), "log.page")
-    assert {each["type"] for each in sent + received} == {kind.type for kind in (*m.FROM_PLAYER, *m.FROM_HOST)}
+    assert {each["type"] for each in sent + received} == {
+        kind.type for kind in (*m.FROM_PLAYER, *m.FROM_HOST) if "audio." not in kind.type
+    }  # test_voice.py has those.
     assert [problem for each in sent for problem in problems(each, "fromPlayer")] == []
     assert [problem for each in received for problem in problems(each, "toPlayer")] == []
     assert problems(received[0] | {"payload": {"title": 7}}, "toPlayer")

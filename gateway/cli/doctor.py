@@ -19,7 +19,7 @@ from tablestage.runtime.play.prompting import Prompts
 
 Finding = tuple[Literal["ok", "note", "FAIL"], str]
 
-_PACKAGES = ("tablestage", "ray", "duckdb", "fastapi", "xllamacpp")
+_PACKAGES = ("tablestage", "ray", "duckdb", "fastapi", "xllamacpp", "faster-whisper")
 _SLOW_TOKENS = 5
 _DISK_FOR_MODEL = 6 * 2**30
 

@@ -7,6 +7,7 @@ from tablestage.config.settings import Settings
 from tablestage.gateway.connections import Connections
 from tablestage.gateway.site import Site
 from tablestage.gateway.throttle import Throttle
+from tablestage.inference.speech.jobs import Ears
 from tablestage.proto import messages as m
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.front import Front
@@ -22,6 +23,7 @@ class House:
     connections: Connections
     front: Front
     clock: TurnClock
+    speech: Ears
     frames: Throttle = field(default_factory=lambda: Throttle(m.FRAMES_A_SECOND, m.FRAMES_AT_ONCE))
     flags: deque[str] = field(default_factory=lambda: deque(maxlen=1000))  # Message ids alone, so a repeat acts once.
 

@@ -8,7 +8,9 @@ from pydantic import ValidationError
 
 from tablestage.config.errors import UserError
 from tablestage.gateway.connections import Connection
+from tablestage.gateway.players.hearing import Hearing
 from tablestage.gateway.players.house import House
+from tablestage.gateway.players.refusals import TurnedAway, refusal
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
 
@@ -17,13 +19,8 @@ _KINDS = {kind.type: kind for kind in m.FROM_PLAYER}
 log = structlog.get_logger()
 
 
-class _TurnedAway(Exception):
-    def __init__(self, code: str, text: str) -> None:
-        self.code, self.text = code, text
-
-
 class Inputs:
-    def __init__(self, house: House, connection: Connection) -> None:
+    def __init__(self, house: House, connection: Connection, hearing: Hearing) -> None:
         self.subject: Id | None = None
         self._house, self._connection, self._world = house, connection, connection.world
         self._handlers: dict[type[m.Payload], Callable[[Any, str], Awaitable[m.Payload | None]]] = {
@@ -31,6 +28,10 @@ class Inputs:
             m.CreateCharacter: self._create,
             m.SafetyFlag: self._flag,
             m.PageRequest: self._page,
+            m.AudioStart: lambda start, _: hearing.start(self._playing(), start),
+            m.AudioChunk: lambda chunk, _: hearing.chunk(chunk),
+            m.AudioEnd: lambda end, _: hearing.end(end),
+            m.AudioCancel: lambda cancel, _: hearing.cancel(cancel),
         }
 
     async def seat(self) -> Id | None:
@@ -44,28 +45,26 @@ class Inputs:
             frame = m.Frame.model_validate_json(data)
             input_id = frame.message_id if frame.type in (m.PlayerInput.type, m.SafetyFlag.type) else None
             if not in_time:
-                raise _TurnedAway("too_fast", f"That is over {m.FRAMES_A_SECOND} messages a second. Send it again.")
+                raise TurnedAway("too_fast", f"That is over {m.FRAMES_A_SECOND} messages a second. Send it again.")
             if str(frame.protocol_version).partition(".")[0] != str(m.PROTOCOL_VERSION):
-                raise _TurnedAway("bad_version", f"This host speaks protocol version {m.PROTOCOL_VERSION}.")
+                raise TurnedAway("bad_version", f"This host speaks protocol version {m.PROTOCOL_VERSION}.")
             if (kind := _KINDS.get(frame.type)) is None:
-                raise _TurnedAway("unknown_type", f"A player can send only {', '.join(_KINDS)}.")
+                raise TurnedAway("unknown_type", f"A player can send only {', '.join(_KINDS)}.")
             reply = await self._handlers[kind](kind.model_validate(frame.payload), frame.message_id)
             return [reply] if reply else []
         except ValidationError as invalid:
             first = invalid.errors()[0]
             where, why = ".".join(map(str, first["loc"])) or "frame", first["msg"].removeprefix("Value error, ")
-            error = m.Error(code="malformed_frame", text=f"That can't be used: {where}: {why}.", input_id=input_id)
-        except _TurnedAway as refused:
-            error = m.Error(code=refused.code, text=refused.text, input_id=input_id)
+            return refusal("malformed_frame", f"That can't be used: {where}: {why}.", input_id)
+        except TurnedAway as refused:
+            return refusal(refused.code, refused.text, refused.input_id or input_id)
         except Exception:
             log.exception("an input could not be stored")
-            error = m.Error(code="not_stored", text="The host could not store that. Send it again.", input_id=input_id)
-        # Whoever waits for this input's turn must not hang.
-        return [error, m.Closed(input_id=input_id, status="refused")] if input_id else [error]
+            return refusal("not_stored", "The host could not store that. Send it again.", input_id)
 
     async def _line(self, line: m.PlayerInput, id: str) -> m.Payload | None:
         if len(line.text) > m.MAX_LINE:
-            raise _TurnedAway(
+            raise TurnedAway(
                 "line_too_long", f"That line is over the limit of {m.MAX_LINE:,} characters. Send it in parts."
             )
         command, rest = [*line.text.split(maxsplit=1), "", ""][:2]
@@ -75,8 +74,7 @@ class Inputs:
         elif command.lower() == "/new":
             await self._create(m.CreateCharacter(name=rest), id)
         else:
-            self._must_play()
-            return await self._house.clock.submit(self._world, self._seated(), id, line)
+            return await self._house.clock.submit(self._world, self._playing(), id, line)
         return m.Closed(input_id=id, status="completed")
 
     async def _create(self, character: m.CreateCharacter, _id: str) -> None:
@@ -84,7 +82,7 @@ class Inputs:
         try:
             await self._house.front.join(self._world, self._connection.person, character)
         except UserError as error:
-            raise _TurnedAway("bad_character", str(error)) from None
+            raise TurnedAway("bad_character", str(error)) from None
         await self.seat()  # The next frame may already be this character's line.
         for device in self._house.connections.at(self._world, self._connection.person):
             device.reseated.set()
@@ -101,9 +99,13 @@ class Inputs:
 
     def _seated(self) -> Id:
         if self.subject is None:
-            raise _TurnedAway("no_character", "Make a character first, with character.create or /new NAME.")
+            raise TurnedAway("no_character", "Make a character first, with character.create or /new NAME.")
         return self.subject
+
+    def _playing(self) -> Id:
+        self._must_play()
+        return self._seated()
 
     def _must_play(self) -> None:
         if self._connection.role == "spectator":
-            raise _TurnedAway("spectator", "A spectator can read and raise a safety flag. Ask for a player's invite.")
+            raise TurnedAway("spectator", "A spectator can read and raise a safety flag. Ask for a player's invite.")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +11,10 @@ from fastapi import WebSocket
 
 from tablestage.config.errors import UserError
 from tablestage.gateway.connections import Connection
+from tablestage.gateway.players.hearing import Hearing
 from tablestage.gateway.players.house import House
 from tablestage.gateway.players.inputs import Inputs
+from tablestage.inference.speech.jobs import MAX_SECONDS
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.table.tickets import Heard
@@ -72,16 +75,19 @@ class _Sitting:
     after: int | None
 
     async def run(self) -> None:
-        inputs = Inputs(self.house, self.connection)
-        await self._welcome(inputs)
-        await _first_of(self._receive(inputs), self._relay(inputs), self.connection.kicked.wait())
+        with closing(Hearing(self.house, self.connection.world, self._send)) as hearing:
+            inputs = Inputs(self.house, self.connection, hearing)
+            await self._welcome(inputs)
+            await _first_of(self._receive(inputs), self._relay(inputs), self.connection.kicked.wait())
 
     async def _welcome(self, inputs: Inputs) -> None:
         front, connection = self.house.front, self.connection
         connection.reseated.clear()
         subject = await inputs.seat()
         welcome = await front.welcome(connection.world, subject)
-        await self._send(welcome)
+        speech = self.house.settings.speech
+        voice = m.Voice(correct_first=speech.correct_first, max_seconds=MAX_SECONDS) if speech.enabled else None
+        await self._send(welcome.model_copy(update={"voice": voice}))
         if subject:
             # A newcomer gets the opening; someone who returns has the recap.
             start = welcome.sequence if welcome.recap or connection.role == "spectator" else 0

@@ -1,6 +1,7 @@
 """What the transcriber is asked, and what it answers."""
 
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from tablestage.config.errors import UserError
 
@@ -44,3 +45,13 @@ class Transcript:
 
 
 NOTHING = Transcript("", None)
+
+
+class Ears(Protocol):
+    """A `Transcriber`, here or in another process."""
+
+    async def prepare(self) -> None: ...
+
+    async def status(self) -> str: ...
+
+    async def transcribe(self, job: Job) -> Transcript | None: ...

@@ -60,6 +60,11 @@ class TurnClock:
             await self.resume(world)
             self._warm(Ticket(world, 0, subject))
 
+    async def hush(self, world: str) -> None:
+        """Someone is speaking. Warming the caches would take the cores that hearing them needs."""
+        if warming := self._warming.pop(world, None):
+            warming.cancel()
+
     async def stop(self) -> None:
         while self._tasks:
             for task in self._tasks:

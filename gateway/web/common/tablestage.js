@@ -44,11 +44,24 @@ export class Table extends EventTarget {
   }
 
   /** Sends a line, and returns the id that its `turn.closed` will carry. */
-  send(text) {
+  send(text, { voice = false } = {}) {
     const answers = !text.trimStart().startsWith("/");
     const token = answers ? this.#token : null;
     if (answers) this.#token = null;
-    return this.#sendSurely("narrative.player_input", { text, token });
+    return this.#sendSurely("narrative.player_input", { text, token, voice });
+  }
+
+  /** Starts a recording, or returns null if there is no connection. `add` takes an Int16Array of mono samples. */
+  record(sample_rate, language = null) {
+    const recording = newId();
+    let chunks = 0;
+    const add = (samples) => {
+      const bytes = Array.from(new Uint8Array(samples.buffer, samples.byteOffset, samples.byteLength), (byte) => String.fromCharCode(byte));
+      this.post("audio.chunk", { recording, index: chunks++, data: btoa(bytes.join("")) });
+    };
+    const end = (correct_first = null) => this.post("audio.end", { recording, chunks, token: this.#token, correct_first });
+    const cancel = () => this.post("audio.cancel", { recording });
+    return this.post("audio.start", { recording, sample_rate, language }) ? { id: recording, add, end, cancel } : null;
   }
 
   flag(topic = null, turn = null) {
@@ -116,6 +129,7 @@ export class Table extends EventTarget {
     this.#sequence = sequence ?? this.#sequence;
     if (this.#unacknowledged.delete(payload.input_id)) this.#watch();
     if (type === "narrative.question") this.#token = payload.token;
+    if (type === "audio.final" && payload.submitted) this.#token = null;
     if (type === "system.welcome") {
       this.#failures = 0;
       this.#token = payload.question_token;
@@ -133,8 +147,11 @@ export class Table extends EventTarget {
   }
 }
 
+// crypto.randomUUID needs a secure context, which a host on a home network isn't.
+function newId() {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+
 function frameOf(type, payload) {
-  // crypto.randomUUID needs a secure context, which a host on a home network isn't.
-  const message_id = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  return { protocol_version: 1, message_id, timestamp: new Date().toISOString(), type, payload };
+  return { protocol_version: 1, message_id: newId(), timestamp: new Date().toISOString(), type, payload };
 }

@@ -1,15 +1,19 @@
 // Where a player types, and the buttons that stand for slash commands.
 
 import { button, el } from "../common/dom.js";
+import { Talk } from "./talk.js";
 
 const MAX_LINE = 4000;
 
 export class Composer {
   #sent = new Map();
   #last = "";
+  #spoken = false;
 
-  constructor(table) {
+  /** `voice` is the host's offer of push to talk, if it makes one. `signal` aborts when the table is left. */
+  constructor(table, voice, signal) {
     this.table = table;
+    this.talk = voice && new Talk(table, voice, (text) => this.#correct(text), signal);
     this.input = el("textarea", {
       rows: 1,
       autofocus: matchMedia("(pointer: fine)").matches,
@@ -22,7 +26,8 @@ export class Composer {
     this.root = el(
       "form.composer",
       { onsubmit: (event) => (event.preventDefault(), this.#submit()) },
-      el("div.row", this.input, el("button.primary", "Send")),
+      this.talk?.heard,
+      el("div.row", this.input, this.talk?.button, el("button.primary", "Send")),
       el(
         "div.tools",
         tool("Go on", "Let the others talk", () => this.send("")),
@@ -34,10 +39,10 @@ export class Composer {
     );
   }
 
-  send(line) {
+  send(line, options) {
     this.root.dispatchEvent(new CustomEvent("sent", { bubbles: true }));
     // One character over is enough for the host to refuse it, and keeps the frame within its own limit.
-    this.#sent.set(this.table.send([...line].slice(0, MAX_LINE + 1).join("")), line);
+    this.#sent.set(this.table.send([...line].slice(0, MAX_LINE + 1).join(""), options), line);
   }
 
   begin(words) {
@@ -46,15 +51,25 @@ export class Composer {
   }
 
   /** A line that the host turned away goes back in the box. */
-  follow({ type, payload }) {
+  follow(frame) {
+    const { type, payload } = frame;
+    this.talk?.follow(frame);
     if (type === "system.error" && this.#sent.has(payload.input_id)) this.input.value ||= this.#sent.get(payload.input_id);
     if (type === "turn.closed") this.#sent.delete(payload.input_id);
+  }
+
+  #correct(text) {
+    this.input.value = `${this.input.value} ${text}`.trim();
+    this.#spoken = true;
+    this.input.focus();
   }
 
   #submit() {
     this.#last = this.input.value;
     this.input.value = "";
-    this.send(this.#last);
+    this.send(this.#last, { voice: this.#spoken });
+    this.#spoken = false;
+    this.talk?.heard.replaceChildren();
   }
 
   #key(event) {

@@ -4,6 +4,7 @@ import { button, choice, dialog, el, field, fill, form, linkToCopy } from "../co
 import { rules } from "./door.js";
 import { api } from "./host.js";
 import { Story } from "./story.js";
+import { voiceSettings } from "./talk.js";
 
 export function safetyDialog(table, passages) {
   function stop({ topic, turn }) {
@@ -61,7 +62,7 @@ export function searchDialog(table) {
   };
 }
 
-export function menuDialog({ table, key, role, person }, card) {
+export function menuDialog({ table, key, role, person }, card, canTalk) {
   const path = `tables/${encodeURIComponent(table)}`;
   function reveals(label, route, body, hint) {
     const place = el("div");
@@ -78,6 +79,7 @@ export function menuDialog({ table, key, role, person }, card) {
   dialog(
     card.title,
     rules(card),
+    canTalk && voiceSettings(),
     person.may_host && role === "player" && [
       reveals("Invite a player", `${path}/invites`, { role: "player" }, "Anyone with this link can join."),
       reveals("Invite a spectator", `${path}/invites`, { role: "spectator" }, "Anyone with this link can watch."),

@@ -12,6 +12,8 @@ import { Story } from "./story.js";
 /** Returns the function that leaves the table. */
 export function sitDown(seat, show) {
   const table = new Table(SITE, { ...seat, view: true });
+  const listening = new AbortController();
+  const { signal } = listening;
   let screen = null;
   let refuse = null; // Set while a new character waits for the host's answer.
   let problem = "";
@@ -33,8 +35,9 @@ export function sitDown(seat, show) {
     if (type === "system.welcome") {
       if (!payload.character && payload.role === "player") return askForCharacter(payload);
       const isNew = screen?.character !== payload.character;
-      screen ??= new Screen(table, seat, payload, askForCharacter);
+      screen ??= new Screen(table, seat, payload, askForCharacter, signal);
       screen.character = payload.character;
+      screen.follow(frame);
       if (isNew) show(screen.root);
       if (isNew) [asking, refuse] = [false, null];
     } else if (type === "system.error" && refuse) {
@@ -45,8 +48,6 @@ export function sitDown(seat, show) {
     }
   });
 
-  const listening = new AbortController();
-  const { signal } = listening;
   table.addEventListener(
     "status",
     ({ detail: status }) => {
@@ -72,10 +73,10 @@ class Screen {
   #following = true;
   #showResults = null;
 
-  constructor(table, seat, welcome, askForCharacter) {
+  constructor(table, seat, welcome, askForCharacter, signal) {
     Object.assign(this, { table, askForCharacter, card: welcome.card, watching: welcome.role === "spectator" });
     this.#queued = new Set(welcome.open_inputs);
-    this.composer = new Composer(table);
+    this.composer = new Composer(table, !this.watching && welcome.voice || null, signal);
     // Earlier pages stay outside the live region, or a screen reader would read them all out.
     this.earlier = el("div");
     this.live = el("div", { role: "log", "aria-label": "The story" });
@@ -97,7 +98,7 @@ class Screen {
         el("img", { src: "common/icon.svg", alt: "" }),
         el("div.title", el("h1", { tabindex: -1 }, welcome.title), this.where),
         button("Search", () => (this.#showResults = searchDialog(table)), { class: "quiet" }),
-        button("Table", () => menuDialog(seat, this.card), { class: "quiet" }),
+        button("Table", () => menuDialog(seat, this.card, Boolean(this.composer.talk)), { class: "quiet" }),
         this.toggle,
         button("Stop", () => safetyDialog(table, this.story.passages()), { class: "danger", "aria-label": "Stop the scene (safety flag)" }),
       ),
@@ -113,7 +114,8 @@ class Screen {
 
   connected(online) {
     this.#online = online;
-    if (!online) this.#waiting = { text: "" };
+    this.#waiting = { text: "" }; // A new connection is told afresh.
+    if (!online) this.composer.talk?.lost();
     if (online && this.before && this.more.hidden) this.more.click(); // The first page hasn't come yet.
     this.#showStatus();
   }

@@ -12,6 +12,7 @@ from tablestage.runtime.play.table.mail import AUDIENCE
 from tablestage.runtime.play.table.passages import is_story
 from tablestage.runtime.play.table.reports import story
 from tablestage.runtime.play.table.safety import raise_flag
+from tablestage.runtime.play.table.slices import names_known
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.tables import Tables
 from tablestage.runtime.play.table.tickets import Heard
@@ -93,6 +94,10 @@ class Front(Tables):
 
     async def view_for(self, world: str, subject: Id) -> m.View:
         return view_for(self._turns(world), subject)
+
+    async def names_known(self, world: str, subject: Id) -> tuple[str, ...]:
+        state = self._turns(world).table.state
+        return names_known(state, subject) if state.get(subject, Subject).place else ()
 
     async def page(self, world: str, subject: Id, asked: m.PageRequest) -> m.Page:
         table = self._turns(world).table

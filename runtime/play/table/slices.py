@@ -8,6 +8,7 @@ import regex
 from tablestage.runtime.kernel.acts import verbs_of
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.percepts import Percept, Scene
+from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.narration import Moment
 from tablestage.runtime.play.personas.briefer import briefing_for
@@ -16,6 +17,8 @@ from tablestage.runtime.play.prompting import Limits
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.tickets import Dispatch, View
 
+_CAPITALISED = regex.compile(r"(?:(?<=\p{Ll},?)(?P<within> ))?\b(?P<word>\p{Lu}\p{Ll}{2,})\b")
+_MOST_NAMES = 24
 _RULES_ONLY = {"cases": (), "requires": (), "effects": (), "bands": (), "check": None, "wording": None}
 
 
@@ -54,6 +57,20 @@ def moment_of(table: Table, scene: Scene, percepts: Sequence[Percept]) -> Moment
         tone=campaign.tone,
         limits=Limits.of(campaign.governance),
         seed=table.seed,
+    )
+
+
+def names_known(state: State, who: Id) -> tuple[str, ...]:
+    """For biasing speech recognition, the likeliest first. Each is in the scene, or in words that they have met."""
+    scene = scene_of(state, who)
+    met = [prose(each.percept, who) for each in reversed(state.minds[who].recent)]
+    met += (state.facts[id].text for id in list(state.knowledge[who])[:-200:-1] if id not in state.withheld)
+    capitals = (found for text in (*met, state.campaign.brief) for found in _CAPITALISED.finditer(text))
+    # A capital at the start of a sentence proves nothing, unless the word is someone's name.
+    heard = dict.fromkeys(each["word"] for each in capitals if each["within"] or state.named("subject", each["word"]))
+    people = [seen.name for seen in (*scene.group("people", "bodies"), scene.actor)]
+    return tuple(
+        dict.fromkeys((*people, *list(heard)[:_MOST_NAMES], *(seen.name for seen in scene.things), scene.of.name))
     )
 
 

@@ -24,6 +24,7 @@ class Input(Frozen):
     id: str
     subject: Id
     text: str
+    voice: bool = False
     asked: Reading | None = None  # The reading whose question this answers.
 
 

@@ -57,13 +57,17 @@ class Turns:
         answers = bool(line.token) and secrets.compare_digest((line.token or "").encode(), token.encode())
         stale = bool(line.token) and not answers
         accepted = Input(
-            id=input_id, subject=subject, text=line.text, asked=Reading.model_validate_json(asked) if answers else None
+            id=input_id,
+            subject=subject,
+            text=line.text,
+            voice=line.voice,
+            asked=Reading.model_validate_json(asked) if answers else None,
         )
         number = self.last = self.last + 1
         self.open[number] = OpenTurn(accepted)
         with self.table.batch(number) as batch:
             batch.note("input", accepted.model_dump_json(), subject, input_id)
-            batch.send(subject, m.Accepted(input_id=input_id, text=line.text))
+            batch.send(subject, m.Accepted(input_id=input_id, text=line.text, voice=line.voice))
             if stale:
                 self.end(batch, number, "refused", [m.Error(code="stale_answer", text=_STALE)])
                 return number
