@@ -32,6 +32,12 @@ def options(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def flags(args: argparse.Namespace) -> list[Any]:
+    """The same choices, for a host that the benchmark starts."""
+    given = {"--model-url": args.model_url, "--model": args.model, "--config": args.config}
+    return [each for flag, value in given.items() if value for each in (flag, value)]
+
+
 @asynccontextmanager
 async def scratch(args: argparse.Namespace, **overrides: Any) -> AsyncIterator[Settings]:
     configure_logs("error")

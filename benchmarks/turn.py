@@ -139,11 +139,9 @@ async def main() -> None:
     parser = harness.options(__doc__)
     parser.add_argument("--turns", type=int, default=6, help="on the real model, after two that warm it; 0 for none")
     args = parser.parse_args()
-    given = {"--model-url": args.model_url, "--model": args.model, "--config": args.config}
     async with harness.scratch(args) as settings:
         standin = await on_standins(settings)
-        flags = [each for flag, value in given.items() if value for each in (flag, value)]
-        real = await on_model(settings, args.turns, flags) if args.turns else {}
+        real = await on_model(settings, args.turns, harness.flags(args)) if args.turns else {}
         async with harness.models_for(settings) as models:
             model = await harness.model_name(models)
     shown = settings.model_dump(mode="json", include={"play", "embedded", "pool"})

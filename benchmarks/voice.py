@@ -4,10 +4,11 @@ Synthetic speech is cleaner than a player's microphone, so expect more errors in
 """
 
 import asyncio
+import base64
+import os
 import statistics
 import sys
 import time
-from dataclasses import replace
 from typing import Any
 
 import harness
@@ -15,8 +16,11 @@ import jiwer
 import regex
 
 from tablestage.config.errors import UserError
+from tablestage.gateway.client import Client
 from tablestage.inference.speech.jobs import Job
 from tablestage.inference.speech.transcriber import Transcriber
+from tablestage.proto import messages as m
+from tests.hosts import serving
 from tests.voices import VOICES, silence, speak
 
 RATE = 48_000
@@ -86,16 +90,30 @@ async def accuracy(transcriber: Transcriber, names: tuple[str, ...]) -> dict[str
     }
 
 
-async def release_to_final(transcriber: Transcriber, pcm: bytes) -> float:
-    """Seconds, at the worst moment: the button is let go just after a partial has started."""
-    job = Job("table", "player", pcm, RATE, NAMES)
-    partial = asyncio.create_task(transcriber.transcribe(replace(job, final=False)))
-    await asyncio.sleep(0.06)
-    released = time.perf_counter()
-    await transcriber.transcribe(job)
-    seconds = time.perf_counter() - released
-    await partial
-    return seconds
+async def release_to_final(link: str, utterances: list[bytes]) -> list[float]:
+    """Seconds, through a whole host. Each utterance is sent as it would be spoken, a quarter of a second at a time."""
+    client, finals = Client(link, view=True), asyncio.Queue[float]()
+
+    async def listen() -> None:
+        async for frame in client.frames():
+            if frame.type == m.Error.type:
+                sys.exit(f"voice: {frame.payload['text']}")
+            if frame.type == m.AudioFinal.type:
+                finals.put_nowait(time.perf_counter())
+
+    listening, delays = asyncio.create_task(listen()), []
+    await client.idle.wait()
+    for number, pcm in enumerate([utterances[0], *utterances]):
+        id, chunks = str(number), [pcm[at : at + RATE // 2] for at in range(0, len(pcm), RATE // 2)]
+        await client.post(m.AudioStart(recording=id, sample_rate=RATE))
+        for index, chunk in enumerate(chunks):
+            await asyncio.sleep(0.25)
+            await client.post(m.AudioChunk(recording=id, index=index, data=base64.b64encode(chunk).decode()))
+        released = time.perf_counter()
+        await client.post(m.AudioEnd(recording=id, chunks=len(chunks), correct_first=True))
+        delays.append(await finals.get() - released)
+    listening.cancel()
+    return delays
 
 
 def five_second_utterances() -> list[bytes]:
@@ -116,13 +134,16 @@ async def main() -> None:
             raise UserError(f"{error} Here, --speech-model names another, such as openai/whisper-base.") from None
         unbiased, biased = await accuracy(transcriber, ()), await accuracy(transcriber, NAMES)
         utterances = five_second_utterances()
-        delays = [await release_to_final(transcriber, pcm) for pcm in utterances]
+        os.environ["TABLESTAGE_SPEECH__MODEL"] = settings.speech.model
+        with serving("--port", 0, "--data-dir", settings.data_dir, *harness.flags(args), log_level="error") as host:
+            cold, *delays = await release_to_final(host.link, utterances * 2)
     median = statistics.median(delays)
     figures = {
         "utterances": len(LINES) * len(VOICES),
         "unbiased": unbiased,
         "biased": biased,
         "release_to_final_seconds": {"median": round(median, 2), "max": round(max(delays), 2)},
+        "first_recording_seconds": round(cold, 2),
         "timed_utterance_seconds": round(statistics.mean(map(len, utterances)) / 2 / RATE, 1),
         "model": settings.speech.model,
         "real_model": True,

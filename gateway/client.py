@@ -24,11 +24,17 @@ class Client:
     """`link` is an invite link, a personal link, or a table's link with its `password`.
 
     Someone who has no character yet takes `character`; by default the host chooses one. With `ask_name`, that is left
-    to the caller unless the pack's own character is free.
+    to the caller unless the pack's own character is free. With `view`, the host sends `character.view`.
     """
 
     def __init__(
-        self, link: str, *, character: m.CreateCharacter | None = None, password: str = "", ask_name: bool = False
+        self,
+        link: str,
+        *,
+        character: m.CreateCharacter | None = None,
+        password: str = "",
+        ask_name: bool = False,
+        view: bool = False,
     ) -> None:
         self.idle = asyncio.Event()  # Every line sent has had its turn and its narration.
         self.welcome: m.Welcome | None = None
@@ -37,6 +43,7 @@ class Client:
         if not site.startswith(("http://", "https://")) or self._fields.keys().isdisjoint(("invite", "table")):
             raise UserError("That is not a join link. One looks like http://127.0.0.1:8765/#invite=...")
         self._character, self._password, self._ask_name = character, password, ask_name
+        self._view = view
         self._socket: ClientConnection | None = None
         self._sequence: int | None = None
         self._token: str | None = None
@@ -72,7 +79,9 @@ class Client:
         lost: float | None = None
         while True:
             resume = {} if self._sequence is None else {"after": self._sequence}
-            query = urlencode({"token": self._fields["key"], "table": self._fields["table"], **resume})
+            query = urlencode(
+                {"token": self._fields["key"], "table": self._fields["table"], "view": self._view, **resume}
+            )
             with suppress(OSError, ConnectionClosed, InvalidHandshake):
                 address = f"ws{self._site.removeprefix('http')}/ws?{query}"
                 async with connect(address, proxy=None, max_size=None, ping_timeout=None) as socket:

@@ -6,8 +6,9 @@ import os
 import signal
 import subprocess
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
+import aiohttp
 import pytest
 
 from tablestage.gateway.client import Client
@@ -92,6 +93,41 @@ async def test_a_host_outlives_each_actor_and_a_kill_costs_only_the_restart(tmp_
     assert "Thank you kindly." in frames[0]["payload"]["recap"]
     assert any("You carry 4 coins" in frame["payload"].get("text", "") for frame in frames)
     assert run("world", "verify", "mill", "--data-dir", tmp_path).returncode == 0
+
+
+async def test_the_panel_restarts_the_host_and_undoes_a_change_that_will_not_start(tmp_path, standin):
+    (file := tmp_path / "host.toml").write_text(f'model_url = "{standin.url}"')
+    with serving(MILL, "--data-dir", tmp_path, "--config", file, "--port", 0) as host:
+        address = host.operator_link.replace("/?", "/api/system?")
+
+        async def change(starts, **save):
+            assert (await http.put(address, json={"save": save})).status == 202
+            while True:
+                await asyncio.sleep(0.5)
+                with suppress(aiohttp.ClientError):
+                    if (system := await (await http.get(address)).json())["starts"] == starts:
+                        return system["problem"], {each["key"]: each["source"] for each in system["settings"]}
+
+        async with seated(host.link) as (play, _), aiohttp.ClientSession() as http:
+            problem, sources = await change(2, model="another")
+            assert (problem, sources["model"], sources["model_url"]) == ("", "saved", "file")
+            assert (await play("Ada, hello")).replies
+            assert standin.requests[-1]["model"] == "another"
+
+            problem, sources = await change(3, model_url=None, model="no such model")
+            assert ("was undone" in problem, sources["model_url"]) == (True, "file")
+            assert (await play("Ada, hello again")).replies
+
+
+async def test_an_invite_brings_each_terminal_player_back_to_their_character(tmp_path, standin):
+    with serving(MILL, "--data-dir", tmp_path, "--model-url", standin.url, "--port", 0) as host:
+
+        def play(line, *name):
+            return run("play", "--join", host.link, "--data-dir", tmp_path / "guest", *name, input=line).stdout
+
+        assert "You are Kit." in play("take the lantern")
+        assert "You carry 5 coins and an axe." in play("i", "--name", "Ash")
+        assert "a lantern" in play("i").partition("> i")[2]
 
 
 @pytest.mark.real_model

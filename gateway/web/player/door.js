@@ -5,7 +5,7 @@ import { signIn } from "../common/tablestage.js";
 import { api, keepKey, linkTo, SITE } from "./host.js";
 
 const PVP = { pve_only: "Not allowed", pvp_allowed: "Allowed" };
-const KNOWLEDGE = { strict: "Only what your character does", party_omniscient: "Every party member's scenes" };
+const KNOWLEDGE = { strict: "Only what your character perceives", party_omniscient: "Every party member's scenes" };
 const PRONOUNS = [["they", "they"], ["she", "she"], ["he", "he"], ["it", "it"]];
 
 export function page(title, ...children) {

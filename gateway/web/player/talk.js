@@ -17,7 +17,7 @@ export function voiceSettings() {
   };
   const languages = LANGUAGES.map((code) => [code, names.of(code)]).sort((one, other) => one[1].localeCompare(other[1]));
   return el(
-    "div.row",
+    "div",
     field("When I speak", pick("correct", [["", "As the host has set"], ["no", "Send it at once"], ["yes", "Let me correct it first"]])),
     field("I speak", pick("language", [["", "Detect, or as the host has set"], ...languages])),
   );

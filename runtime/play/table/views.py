@@ -79,7 +79,7 @@ def _name(seen: Seen) -> str:
 
 def _detail(seen: Seen, scene: Scene) -> str:
     if "wares" in seen.groups:
-        return next(f"{offer.wants.a}, from {offer.by.the}" for offer in scene.offers if offer.gives == seen)
+        return next(f"for {offer.wants.a}, from {offer.by.the}" for offer in scene.offers if offer.gives == seen)
     shut = any(seen.within and each.id == seen.within.id and each.latch == "shut" for each in scene.things)
     return ", ".join(
         filter(None, (seen.role, "down" * seen.down, seen.direction, "closed" * (shut or seen.latch == "shut")))
