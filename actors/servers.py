@@ -13,6 +13,8 @@ from tablestage.inference.speech.jobs import Ears
 from tablestage.proto.messages import MAX_FRAME
 
 if TYPE_CHECKING:
+    import uvicorn
+
     from tablestage.runtime.play.clock import TurnClock
     from tablestage.runtime.play.table.worlds import Worlds
 
@@ -33,9 +35,14 @@ class ModelServerActor(Shell):
 class GatewayActor(Shell):
     async def __init__(self, settings: Settings, apps: AppFactory, worlds: "Worlds", clock: "TurnClock") -> None:  # type: ignore[misc]
         super().__init__(settings)
-        self._serving: list[asyncio.Task[None]] = []
+        self._serving: dict[uvicorn.Server, asyncio.Task[None]] = {}
         self._restart, self._speech = asyncio.Event(), SpeechOnDemand()
         self.inner = Starting(self._listen(apps(worlds, clock, self._speech, self._restart)))
+
+    async def stop(self) -> None:
+        """Frees the ports now. A killed process may hold them for a moment, and a restart needs them."""
+        for listener in (listener for server in self._serving for listener in server.servers):
+            listener.close()
 
     async def restart_wanted(self) -> None:
         await self._restart.wait()
@@ -49,4 +56,5 @@ class GatewayActor(Shell):
         for (address, port), app in apps.items():
             config = uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", ws_max_size=MAX_FRAME)
             config.load()
-            self._serving.append(asyncio.create_task(uvicorn.Server(config).serve([listen_on(port, address)])))
+            server = uvicorn.Server(config)
+            self._serving[server] = asyncio.create_task(server.serve([listen_on(port, address)]))

@@ -69,6 +69,7 @@ class Troupe:
         """Leaves each world as one closed file. Open turns resume at the next start."""
         with suppress(RayActorError, TimeoutError):
             async with asyncio.timeout(5):
+                await self._handles["gateway"].stop.remote()
                 for name in ("gateway", "turn-clock", "play-agent"):
                     ray.kill(self._handles[name])
                 await self._worlds.shut()
