@@ -67,6 +67,97 @@ async def test_code_reads_these_whatever_the_model_says(read, line, meant):
     assert await read(line) == meant
 
 
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [
+        ("Ro reaches over and lifts the lamp off the floor.", "take lantern"),
+        ("I walk over to the table and pick up the lantern", "take lantern"),
+        ("I turn to Greta and say, “Good day.”", "say Greta"),
+        ("I look at Ulf and ask where the horse went", "say Ulf"),
+        ("I draw my knife and stab Ulf", "attack Ulf"),
+        ("*punches Ulf and stands over him*", "attack Ulf"),
+        ("I raise the apple and eat", "use apple"),
+        ("I smile and hand Greta the coin", "emote; give silver coin Greta"),
+        ("I sit down. I yawn.", "emote"),
+        ("I hide in the hay and listen", "attempt"),
+        ("try and charm Greta", "attempt Greta"),
+        ("look Ulf up and down", "look Ulf"),
+        ("I go up and take the lamp", "go loft"),
+    ],
+)
+async def test_clauses_that_describe_one_act_are_one_act(read, line, meant):
+    assert await read(line) == meant
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [
+        ("I mention to the farmer that it rains", "say Greta"),
+        ("I let Ulf know that I will drop the dagger", "say Ulf"),
+        ("greta mind if i borrow the lamp", "say Greta"),
+        ("Drop the dagger Ulf", "say Ulf"),
+        ("drop the dagger or I shoot", "say"),
+        ("It's alright Ulf, I won't hurt anybody", "say Ulf"),
+        ("not a chance", "say"),
+        ("Enough of this hay.", "say"),
+    ],
+)
+async def test_unquoted_talk_is_speech(read, line, meant):
+    assert await read(line) == meant
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [
+        ("have a look about the barn", "look"),
+        ("take a good long look at Ulf", "look Ulf"),
+        ("examine the dent on the lantern", "look lantern"),
+        ("apple to Greta", "give apple Greta"),
+        ("I make Greta a present of my coin", "give silver coin Greta"),
+        ("I count a coin into Ulf's hand", "give silver coin Ulf"),
+        ("I drop a coin into Ulf's hand", "give silver coin Ulf"),
+        ("I nibble on the apple", "use apple"),
+        ("eat a slice of the apple", "use apple"),
+        ("Ro drinks the apple", "use apple"),
+        ("I leave my knife lying here", "drop dagger"),
+        ("I go for Ulf with my dagger", "attack Ulf dagger"),
+        ("*kicks Ulf hard in the shin*", "attack Ulf"),
+        ("I open fire on Ulf", "attack Ulf"),
+        ("shoot someone", "ask"),
+        ("I wander out into the wheat", "go north field"),
+        ("I walk over to the window", "emote"),
+        ("*gulps nervously*", "emote"),
+        ("I clear the rubble", "attempt"),
+        ("Tempting as it is, I don't eat the apple", "emote"),
+        ("For a second I consider opening the hatch", "emote"),
+    ],
+)
+async def test_the_shape_of_a_clause_outweighs_its_first_word(read, line, meant):
+    assert await read(line) == meant
+
+
+@pytest.mark.parametrize(("line", "meant"), [("decades ago", "say"), ("I lacquer the lantern", "attempt lantern")])
+async def test_a_guess_of_gesture_needs_a_clause_that_could_be_one(read, standin, line, meant):
+    standin.will("interpret", {"verb": "gesture"})
+    assert await read(line) == meant
+
+
+async def test_a_foreign_command_is_read_by_its_verb_and_a_cognate(read, standin):
+    standin.will("interpret", {"verb": "take", "object": "iron key"})
+    assert await read("cojo la linterna") == "take lantern"
+
+
+@pytest.mark.parametrize(
+    ("line", "verb"), [("I examine the valve of the great pump", "attempt"), ("examine the valve of the boiler", None)]
+)
+async def test_a_part_of_the_described_scenery_can_be_examined(settings, models, standin, line, verb):
+    standin.will("interpret", {"same": "none"})
+    scene = scene_from(BARN).model_copy(update={"description": "A great pump stands among the stalls."})
+    reading = await Interpreter(models, Prompts(settings), scene, built_in_verbs(), []).read(line)
+    assert [act.verb for act in reading.acts] == ([verb] if verb else [])
+    assert bool(reading.absent) == (verb is None)
+
+
 async def test_pronouns_follow_the_focus(read):
     assert await read("give it to him", ["apple", "Ulf"]) == "give apple Ulf"
 
@@ -75,7 +166,9 @@ async def test_pronouns_follow_the_focus(read):
     "line",
     ["I strike up a conversation with Ulf", "I shoot the breeze with Ulf", "I hit on Greta", "I tickle Ulf",
      "I show Greta the coin", "I hand Ulf my harmonica", "I give Ulf my sword", "I kick the habit",
-     "fire my musket at Ulf"],
+     "fire my musket at Ulf", "I aim my dagger at Ulf", "I show Ulf my dagger", "I polish my dagger",
+     "I tuck the coin in my boot", "I lean on my dagger", "I catch Ulf's eye", "show apple to Greta",
+     "I take note of the lantern"],
 )  # fmt: skip
 async def test_a_model_that_always_guesses_the_worst_does_no_harm(read, standin, line):
     async def worst(body):

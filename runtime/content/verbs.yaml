@@ -23,7 +23,11 @@
   hint: look at, read or examine something
   words: [look, l, x, examine, inspect, study, read, look at, look around, look about, look over, look in, look inside,
           look into, peer at, observe, scrutinise, scrutinize, survey, check out, take a look, have a look, glance at,
-          glance around, take a closer look, take a good look, take in, size up, look closely, squint at, peer into]
+          glance around, take a closer look, take a good look, take in, size up, look closely, squint at, peer into,
+          take stock, get my bearings, take a peek, take a gander, have a peek, have a gander, look round, cast an eye,
+          cast my eye, eyeball, peek at, peek into, peek inside, gaze at, gaze into, stare at, glance over,
+          have a closer look, have a good look, take a quick look, flip through, leaf through, thumb through,
+          flick through]
   cues: [see, peer, glance, watch, eye, check, view, scan, stare, gaze, peek, peruse, search, describe, leaf, pore, skim, browse,
          appraise, regard, admire]
   while_down: true
@@ -38,10 +42,13 @@
 
 - verb: go
   hint: walk, climb or run to another place
-  words: [go, walk, head, enter, leave, exit, run, travel, return, go back, flee, descend, ascend, visit, hurry, stroll,
-          make my way, make for, set off, set out, proceed, wander, march, dash, sprint, retreat, venture]
-  cues: [climb, step, move, slip, sneak, creep, duck, follow, take, cross, rush, bolt, back, "off", crawl, race, trudge,
-         retire, withdraw, storm, scramble, clamber, limp, mosey, amble, saunter, jog, stride, float, squeeze, jump, leap, hop]
+  words: [go, walk, head, enter, leave, exit, run, travel, return, go back, flee, descend, ascend, visit, hurry,
+          stroll, make my way, make for, set off, set out, proceed, wander, march, dash, sprint, retreat, venture,
+          goto, slog, tramp, trek, hike, trot, hasten, depart, scurry, traipse, make tracks]
+  cues: [climb, step, move, slip, sneak, creep, duck, follow, take, cross, rush, bolt, back, "off", crawl, race,
+         trudge, retire, withdraw, storm, scramble, clamber, limp, mosey, amble, saunter, jog, stride, float, squeeze,
+         jump, leap, hop, carry, lug, drag, skip, hobble, stagger, stumble, stomp, plod, wade, ride, tiptoe, slink,
+         push, press, continue, get, emerge, escape, nip, pop, bail, file, splash, row]
   provokes: nobody
   roles:
     destination: {among: [exits], after: [to, into, toward, towards, for, onto], ask: "Where do you go?"}
@@ -62,10 +69,12 @@
 
 - verb: take
   hint: pick something up
-  words: [take, get, grab, pick up, pocket, collect, snatch, scoop up, gather, retrieve, seize, fetch, nab, swipe, loot,
-          help myself to, pluck]
-  cues: [lift, pick, claim, pull, stuff, stow, tuck, slip, reach, scoop, heft, yank, steal, keep, bring,
-         palm, sling, shoulder, fish, hoist, snag, nick, pinch, swipe, haul, help, add, acquire, remove, draw]
+  words: [take, get, grab, pick up, pocket, collect, snatch, scoop up, gather, retrieve, seize, fetch, nab, swipe,
+          loot, help myself to, pluck, make off with, arm myself with, lay hold of, get hold of, take hold of, snaffle,
+          bag, salvage, commandeer, confiscate, yoink]
+  cues: [lift, pick, claim, pull, stuff, stow, tuck, slip, reach, scoop, heft, yank, steal, keep, bring, palm, sling,
+         shoulder, fish, hoist, snag, nick, pinch, swipe, haul, help, add, acquire, remove, draw, grasp, borrow,
+         unhook, recover, filch, pilfer, carry, clutch, secure, tug]
   provokes: nobody
   roles:
     item: {among: [lying], ask: "What do you take?"}
@@ -79,8 +88,9 @@
 - verb: drop
   hint: put down something carried
   words: [drop, put down, set down, lay down, discard, ditch, throw away, toss away, toss aside, cast aside, let go of,
-          get rid of, abandon, dump, set aside, put aside, leave behind]
-  cues: [put, set, lay, leave, place, fall, toss, throw, release, stash, chuck, fling, let, rest, cast, lower, park, dump]
+          get rid of, abandon, dump, set aside, put aside, leave behind, let fall, throw down, jettison, chuck away]
+  cues: [put, set, lay, leave, place, fall, toss, throw, release, stash, chuck, fling, let, rest, cast, lower, park,
+         dump, lose, deposit, plonk, plop, prop, shed, unload, relinquish]
   grave: true
   provokes: nobody
   roles:
@@ -98,9 +108,10 @@
 
 - verb: give
   hint: hand something to someone
-  words: [give, hand, pass, hand over, fork over, turn in, gift, lend, donate, pay]
+  words: [give, hand, pass, hand over, fork over, turn in, gift, lend, donate, pay, bestow, bequeath]
   cues: [offer, slide, slip, toss, press, present, push, flip, return, deliver, throw, place, put, hold, extend, share,
-         surrender, entrust, flick, let, drop, loan, fork, turn, lob, grant, award, tip]
+         surrender, entrust, flick, let, drop, loan, fork, turn, lob, grant, award, tip, proffer, chuck, relinquish,
+         yield, feed, serve, bring, tuck]
   grave: true
   roles:
     item: {among: [carried], ask: "What do you give?"}
@@ -137,10 +148,14 @@
 
 - verb: use
   hint: use, drink, eat or light something
-  words: [use, drink, eat, light, quaff, swallow, consume, apply, gulp, sip, swig, chug, ignite, activate, devour]
-  cues: [down, gnaw, uncork, unwrap, wolf, scoff, gobble, guzzle, slurp, patch, equip, wield, spray, inject, sniff, smoke,
-         switch, flick, fire, take, ring, pull, turn, blow, play, bite, taste, wear, rub, pour, drain, knock, munch, kindle, wind,
-         sound, put, try, insert, fit, unroll, strike, chew, nibble, wrap, bandage, tie, crank, press, push, smear]
+  words: [use, drink, eat, light, quaff, swallow, consume, apply, gulp, sip, swig, chug, ignite, activate, devour,
+          tuck into, polish off, knock back, wolf down, imbibe, switch on, turn on, fire up, have a swig, have a sip,
+          have a drink, have a bite, have a taste]
+  cues: [down, gnaw, uncork, unwrap, wolf, scoff, gobble, guzzle, slurp, patch, equip, wield, spray, inject, sniff,
+         smoke, switch, flick, fire, take, ring, pull, turn, blow, play, bite, taste, wear, rub, pour, drain, knock,
+         munch, kindle, wind, sound, put, try, insert, fit, unroll, strike, chew, nibble, wrap, bandage, tie, crank,
+         press, push, smear, chomp, snack, strum, puff, toot, don, dab, jab, slather, unstopper, unscrew, empty,
+         sample, administer, operate, deploy, suck]
   grave: true
   provokes: nobody
   roles:
@@ -154,8 +169,9 @@
 
 - verb: open
   hint: open or unlock a door or container
-  words: [open, unlock, unlatch, unbolt, unbar, unfasten, open up]
-  cues: [try, lift, pull, push, raise, swing, turn, flip, tug, slide, throw, pop, heave, yank, unbuckle, unzip, undo, untie, cycle, unseal]
+  words: [open, unlock, unlatch, unbolt, unbar, unfasten, open up, unclasp]
+  cues: [try, lift, pull, push, raise, swing, turn, flip, tug, slide, throw, pop, heave, yank, unbuckle, unzip, undo,
+         untie, cycle, unseal, draw, ease, crack, unhook, part, roll, haul, jiggle, rattle, twist]
   provokes: nobody
   roles:
     target: {among: [closable], ask: "What do you open?"}
@@ -181,13 +197,16 @@
 
 - verb: attack
   hint: strike someone, now
-  words: [attack, hit, stab, punch, kick, kill, slash, fight, strike, murder, slap, smack, strangle, choke, shoot, bash,
-          club, lunge at, swing at, headbutt, tackle, assault, slay, beat up, clobber, whack, throttle, knock out,
-          open fire, slug, zap, blast, gun down, cut down, take a swing, lash out, pummel, wallop, bludgeon, maul,
-          backhand, pistol whip, pistol whips, tase, behead, decapitate, smite, mug]
+  words: [attack, hit, stab, punch, kick, kill, slash, fight, strike, murder, slap, smack, strangle, choke, shoot,
+          bash, club, lunge at, swing at, headbutt, tackle, assault, slay, beat up, clobber, whack, throttle,
+          knock out, open fire, slug, zap, blast, gun down, cut down, take a swing, lash out, pummel, wallop, bludgeon,
+          maul, backhand, pistol whip, pistol whips, tase, behead, decapitate, smite, mug, cuff, clout, sucker punch,
+          gore, shank, garrotte, spear, lash out at, take a swipe, fire, pull the trigger, squeeze the trigger,
+          open fire on, fire on, fire upon, pounce on, stomp on, lay into, set upon]
   cues: [lunge, swing, cut, charge, thrust, plunge, bury, drive, slice, smash, jab, elbow, knee, shove, hurl, throw,
          beat, fire, hack, slit, knife, deck, sock, bite, pummel, skewer, ram, slam, crack, sink, stick, gut, wallop,
-         impale, bludgeon, thump, hurt, finish, bring, whip, loose, brain, belt, batter]
+         impale, bludgeon, thump, hurt, finish, bring, whip, loose, brain, belt, batter, land, flatten, floor, cleave,
+         launch, fling, swipe, claw, clip, thrash, chop, plug, box]
   grave: true
   provokes: everyone
   roles:
@@ -218,7 +237,9 @@
 - verb: wait
   hint: let time pass
   words: [wait, z, rest, sleep, nap, pass the time, kill time, bide my time, do nothing, stay put, linger, doze,
-          stand by, sit tight, hang around, kill some time, pass some time, while away, hold on, hang back]
+          stand by, sit tight, hang around, kill some time, pass some time, while away, hold on, hang back, stay here,
+          stay where, wait around, take a nap, take a rest, take a break, loiter, hang about, hang out, hold position,
+          snooze, let time pass, go to sleep, lie in wait, keep watch, sit through, sit out, wait out]
   while_down: true
   provokes: nobody
   wording: {actor: "Time passes."}

@@ -17,7 +17,7 @@ _QUESTIONS: dict[Topic, str] = {
     r"|what (?:am i (?:carrying|holding)|do i (?:have|carry)(?: on me| with me)?|have i got|is in my \w+|'s in my \w+)",
     "look": r"where am i|who(?: i|')s (?:here|around)|who else is here"
     r"|exits|where can i go|what (?:can|do) i see(?: here| from here| around me)?"
-    r"|what(?: i|')s (?:here|around me)|what are the exits",
+    r"|what(?: i|')s (?:here|around(?: me| here)?|in (?:here|th(?:e|is) room))|what are the exits",
     "self": r"who am i|what(?: i|')s my (?:name|goal|quest|job)|why am i here|(?:x|examine|look at) (?:me|myself)",
     "time": r"time|what time is it",
     "recap": r"recap|what(?: has|'s)? happened so far|where was i|where were we",

@@ -84,6 +84,8 @@ class Binding:
                 and len(self.affordance.roles) == 1
                 and any(p.after in ("from", "in", "inside", "of", "off", "on") for p in phrases if p not in self.left)
                 and not any(p.determiner == "its" for p in phrases)
+                # To look at the mark on a ring is to look at the ring.
+                and (self.affordance.verb != "look" or phrase.head in w.THINGS)
             )
             if displaced or (self.wanting(phrase) and (phrase.determiner or phrase.after or phrase is phrases[0])):
                 return phrase

@@ -1,10 +1,12 @@
 """One clause, taken apart: its verb, whether it is meant, and what it names."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 import regex
 
+from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.names import name_words, reworded
 from tablestage.runtime.kernel.percepts import Scene
@@ -15,19 +17,25 @@ from tablestage.runtime.play.reading.words import Word
 
 _MEANING_TO = regex.compile(
     r"(?:(?:am |are )?(?:going to|gonna)|will|shall|(?:would )?like to|wants? to|wanna|decides? to|chooses? to|let me"
-    r"|go ahead and|proceeds? to|(?:begins?|starts?) to|(?P<tries>(?:try|tries|attempts?)(?: to| and|(?= \w+ing )))) "
+    r"|go ahead and|proceeds? to|(?:begins?|starts?)(?: to|(?= \w+ing\b))"
+    r"|(?P<tries>(?:try|tries|trying|attempts?|attempting)(?: to| and|(?= \w+ing )))) "
 )
 _NOT_MEANT = regex.compile(
     r"\b(?:don'?t|do not|doesn't|does not|won'?t|will not|never|not|didn'?t|wouldn't|can't|cannot|refuses? to"
     r"|refrains? from|resists?|decides? against|almost|nearly|pretends? to|might|maybe|perhaps|should|could|would"
     r"|love to|hold (?:my fire|back|off)|tempted to|feels? like|threatens? to|(?:gets? )?ready to|prepares? to"
-    r"|stops? myself|rather than|instead of)\b"
+    r"|ain'?t|no way|stops? myself|rather than|instead of)\b"
 )
 _MINE = {"his": "my", "her": "my", "their": "my", "himself": "myself", "herself": "myself"}
 _NOT_YET = regex.compile(
-    r"\b(?:if|unless|later|tomorrow|tonight|someday|eventually|one day|next time|in case"
+    r"\b(?:(?<!\b(?:see|check|as) )if|unless|later|tomorrow|tonight|someday|eventually|one day|next time|in case"
     r"|yesterday|last (?:night|week|year))\b"
 )
+_BACKS_OUT = regex.compile(
+    r"\bbut (?:then )?(?:i )?(?:decides?|thinks? better|stops?|don't|doesn't|won't|can't|resists?|refrains?|restrains?"
+    r"|holds? (?:back|still|off|my)|keeps? (?:my|still)|changes? )"
+)
+_SETS_THE_SCENE = frozenset(("for", "with", "without", "after", "in", "at"))
 
 
 @dataclass(frozen=True)
@@ -53,8 +61,16 @@ class Clause:
     def lowered(self) -> str:
         return " ".join(word.text for word in self.words)
 
+    @property
+    def foreign_verb(self) -> str | None:
+        """The verb that another language's command stands for: "take" for "je prends la lampe"."""
+        words = [word.text for word in self.words[:2] if word.text not in w.FOREIGN]
+        return w.FOREIGN_VERBS.get(words[0]) if words and not self.has_subject else None
+
     def is_english(self, verbs: Sequence[Affordance]) -> bool:
         known = (w.KNOWN | w.FUNCTION_WORDS) - {"a", "me", "no", "in", "an", "die", "on", "as", "so", "to"}
+        if self.foreign_verb:
+            return False
         if self.has_subject or any(word.text in known for word in self.words):
             return True
         return (self.text.isascii() and w.FOREIGN.isdisjoint(word.text for word in self.words)) or bool(
@@ -62,7 +78,11 @@ class Clause:
         )
 
     def phrases(self, scene: Scene, skip: int = 1) -> list[Phrase]:
-        return phrases_in(self.text, self.words[skip:], scene)
+        phrases = phrases_in(self.text, self.words[skip:], scene)
+        named = next((phrase for phrase in phrases if phrase.candidates or phrase.is_missing), None)
+        if named and named.after == "on" and self.opens_with(w.NIBBLING):
+            return [replace(phrase, after="") if phrase is named else phrase for phrase in phrases]
+        return phrases
 
     def commands(self, verbs: Sequence[Affordance]) -> list[tuple[Affordance, int]]:
         """The verbs that it opens with, the longest wording first, each with how many words that takes up."""
@@ -90,7 +110,7 @@ def _slipped(typed: str, verb: str) -> bool:
 def clause_of(text: str, scene: Scene) -> Clause:
     words = w.words_of(text)
     own = {*name_words(scene.actor.name), *(["she", "he"] if scene.actor.pronoun in ("she", "he") else [])}
-    at, has_subject, tries = 0, False, False
+    at, has_subject, tries = _past_preamble(words), False, False
     while at < len(words) - 1:
         word = words[at].text
         if meaning := _MEANING_TO.match(" ".join(each.text for each in words[at : at + 5])):
@@ -105,7 +125,12 @@ def clause_of(text: str, scene: Scene) -> Clause:
             and _is_stage_name(text, words[1:], scene)
         ):
             at, has_subject = 2, True
-        elif word in w.LEAD_INS or (word == "lets" and not has_subject) or w.is_adverb(word) or word == ",":
+        elif (
+            word in w.LEAD_INS
+            or (word == "lets" and not has_subject and words[at + 1].is_content)
+            or w.is_adverb(word)
+            or word == ","
+        ):
             at += 1
         else:
             break
@@ -117,11 +142,15 @@ def clause_of(text: str, scene: Scene) -> Clause:
         " ".join(x.text for x in words[:at])
     ) + 4
     wished = regex.match(r"(?:i would like|i'd like)", lowered)
-    backs_out = regex.search(
-        r"\bbut (?:i )?(?:decides?|thinks? better|stops?|don't|doesn't|holds? back|changes? )", lowered
-    )
+    backs_out = _BACKS_OUT.search(lowered) or regex.match(r"\w+ (?:nobody|no one)\b", clause.lowered)
     meant = not ((doubted and not wished) or backs_out or _NOT_YET.search(lowered) or clause.opens_with(w.THINKING))
     return Clause(text, clause.words, has_subject, tries, meant)
+
+
+def _past_preamble(words: Sequence[Word]) -> int:
+    """Where the subject is in "with a sigh I sit down". A preamble with "my" may name a tool, and so is kept."""
+    opening = [word.text for word in words[:-2][:6]]
+    return opening.index("i") if "i" in opening and opening[0] in _SETS_THE_SCENE and "my" not in opening else 0
 
 
 def _is_stage_name(text: str, words: Sequence[Word], scene: Scene) -> bool:
@@ -131,13 +160,22 @@ def _is_stage_name(text: str, words: Sequence[Word], scene: Scene) -> bool:
         not (text[name.start].isupper() or name.text in ("she", "he"))
         or not verb.endswith("s")
         or verb.endswith(("ss", "'s"))
+        or text[words[1].start : words[1].end].istitle()
         or (len(words) < 3 and name.text not in ("she", "he"))
     ):
         return False
     if name.text in ("she", "he"):
         return verb not in ("is", "was", "has", "knows", "seems")
     others = {word for seen in scene.things for word in name_words(seen.name)}
-    return name.text not in w.KNOWN | others and verb not in w.FUNCTION_WORDS and words[1].noun not in w.NOUNS | others
+    # "Drinks" and "hands" are nouns too, but not before an object.
+    governs = words[2].text in w.DETERMINERS | w.PARTICLES | w.PRONOUNS.keys() | others | {"to", "into"}
+    is_verb = verb not in w.FUNCTION_WORDS and (governs or words[1].noun not in w.NOUNS | others)
+    return name.text not in w.KNOWN | others | _commands() and is_verb
+
+
+@cache
+def _commands() -> frozenset[str]:
+    return frozenset(word for each in built_in_verbs() for word in (*each.words, *each.cues))
 
 
 def as_gesture(clause: Clause, pronoun: Pronoun) -> str:

@@ -10,6 +10,8 @@ from tablestage.runtime.play.reading.clauses import Clause
 from tablestage.runtime.play.reading.mentions import Phrase, is_person
 
 _TOWARD = {"attack": ("", "at", "for", "on", "into", "in", "down", "out"), "give": ("", "to", "toward", "towards")}
+_BLOWS = frozenset(("punch", "kick", "slap", "blow", "uppercut", "jab", "haymaker"))
+_ONTO = frozenset(("on", "onto", "into", "around", "round", "over", "to"))
 _GOING = frozenset(
     ("to", "into", "toward", "towards", "for", "onto", "down", "up", "through", "inside", "along", "out")
 )
@@ -24,18 +26,24 @@ def suits(binding: Binding, phrases: list[Phrase]) -> bool:
     figures = [p for p in binding.left if not p.after and p.head in w.INTANGIBLE and p.first not in owned]
     # One attacks a person, or at them, and gives to them. Doing something *with* or *about* them is another matter.
     people = (p for p in phrases if p not in binding.left and any(map(is_person, p.candidates[:1])))
-    if verb in _TOWARD and any(p.after not in _TOWARD[verb] and not p.owner for p in people):
+    to_keep = verb == "give" and any(p.after == "to" and p.head in ("take", "keep", "have") for p in phrases)
+    if verb in _TOWARD and not to_keep and any(p.after not in _TOWARD[verb] and not p.owner for p in people):
         return False
+    if verb == "drop" and any(
+        p.owner and p.after in ("in", "into") and any(map(is_person, p.candidates)) for p in phrases
+    ):
+        return False  # Into someone's hand, which is a gift.
     if verb == "attack":
         first = phrases[0]
         figures += [p for p in binding.left if p is first and not p.after and binding.has_main and p.determiner != "my"]
-        violent = all(p.head in w.VIOLENCE for p in figures)
+        bodily = any(p.head in w.VIOLENCE for p in phrases)  # "Hurls himself at her, fists flying".
+        violent = all(p.head in w.VIOLENCE or (bodily and p.head.endswith("self")) for p in figures)
         return violent and (first.after in ("", "at", "for") or (first.after == "with" and "weapon" in binding.roles))
-    if verb == "use" and all(
-        p.head in ("sip", "swig", "bite", "gulp", "drink", "sniff", "whiff", "myself") for p in figures
-    ):
+    if verb == "use" and all(p.head in w.MEASURES | {"myself"} for p in figures):
         return True
     first = phrases[0]
+    if verb == "take" and first.after == "off" and first.determiner in ("my", "his", "her"):
+        return False
     if first.after and first in binding.left and not binding.roles:
         return any(first.after in role.after for role in roles.values()) or verb == "go" or first.after in w.PARTICLES
     # "Reach my hand to the lamp" has a figure first; "take the lamp this time" only ends with one.
@@ -82,7 +90,8 @@ def is_evident(binding: Binding, clause: Clause, phrases: list[Phrase]) -> bool:
 def _goes(s: _Shape) -> bool:
     moves = s.used[0].after in _GOING - {"for"} and not s.clause.opens_with(w.GESTURES | w.DEEDS | w.AIMING)
     sneaks = s.clause.opens_with(w.DEEDS) and s.says("past", "over", "unseen", "unnoticed")
-    return s.alone and (s.cued or moves) and not s.clause.tries and not sneaks
+    laden = s.clause.opens_with(("carry", "lug", "drag", "bring")) and s.marked
+    return (s.alone or laden) and (s.cued or moves) and not s.clause.tries and not sneaks
 
 
 def _opens(s: _Shape) -> bool:
@@ -92,32 +101,47 @@ def _opens(s: _Shape) -> bool:
 
 def _takes(s: _Shape) -> bool:
     works_it = s.clause.opens_with(["pull"]) and not s.says("out", "from", "free")
-    return s.cued and s.direct and s.alone and not s.clause.opens_with(w.DEEDS) and not works_it
+    fixed = "closable" in s.binding.main.groups
+    return s.cued and s.direct and s.alone and not s.clause.opens_with(w.DEEDS) and not works_it and not fixed
 
 
 def _drops(s: _Shape) -> bool:
     lands = s.marked or s.leaves(w.SURFACES) or s.says("down", "fall", "aside", "away", "here", "behind")
+    lands |= s.clause.opens_with(("leave", "lose", "deposit", "shed"))
     involves_someone = any(is_person(seen) for phrase in s.phrases for seen in phrase.candidates[:1])
     return s.cued and s.direct and lands and not involves_someone
 
 
 def _gives(s: _Shape) -> bool:
-    return s.cued and (s.marked or len(s.used) == 2) and not s.leaves(w.VIOLENCE - {"hand"} | {"side"})
+    if any(phrase.after == "with" for phrase in s.used) and not s.clause.opens_with(("present", "entrust", "tip")):
+        return False
+    harmless = w.WEAPONS.isdisjoint(name_words(s.binding.main.name))
+    into_hand = harmless and s.used[-1].owner and s.used[-1].after == "into" and s.leaves(("hand", "palm"))
+    cued = s.cued or into_hand or (s.clause.opens_with(["make"]) and s.says("gift", "present"))
+    return cued and (s.marked or len(s.used) == 2) and not s.leaves(w.VIOLENCE - {"hand"} | {"side"})
 
 
 def _attacks(s: _Shape) -> bool:
     last = s.used[-1]
     if len(s.used) == 2 and (last.after == "at" or (_is_armed(s.binding) and (last.owner or last.after == "into"))):
         return s.cued and not s.leaves(("hand", "palm", "lap", "feet"))
+    if _is_armed(s.binding) and last.after == "with" and s.used[0].after in ("for", "at"):
+        return s.clause.opens_with(("go", "come", "rush", "fly", "run", "leap", "spring", "dive"))
+    armed = any(p.after == "with" and p.head in w.WEAPONS for p in s.phrases)
+    lands = any(p.after in ("in", "across") and p.head in w.VIOLENCE for p in s.phrases)
+    if s.cued and (s.leaves(_BLOWS) or (s.direct and (armed or lands) and not s.clause.opens_with(["bring"]))):
+        return True
     strikes = s.direct and len(s.used) == 1 and not s.clause.opens_with(w.AIMING | {"bring"})
     return s.cued and s.alone and (last.after == "at" or strikes)
 
 
 def _uses(s: _Shape) -> bool:
     # "Take" uses a thing only by way of a measure of it: "take a swig of the potion".
-    measured = s.clause.opens_with(["take"]) and not s.direct
+    measured = s.clause.opens_with(("take", "have")) and s.leaves(w.MEASURES)
     consumed = s.clause.opens_with(w.CONSUMING) and (s.direct or s.used[0].after in ("on", "at", "from", "into"))
     applied = s.used[0].after == "with" and s.says("myself", "wound", "wounds", "cut", "himself", "herself")
+    on_the_body = any(p.head in w.BODY and p.determiner == "my" and p.after in _ONTO for p in s.binding.left)
+    applied |= s.direct and on_the_body and s.clause.opens_with(w.APPLYING)
     only_it = len(s.used) == 1 and not s.leaves(w.SURFACES)
     return only_it and (measured or applied or (consumed and s.alone))
 
@@ -149,6 +173,8 @@ def is_supported(binding: Binding, clause: Clause, phrases: list[Phrase]) -> boo
     affordance = binding.affordance
     if not suits(binding, phrases):
         return False
+    if affordance.verb == "drop" and any(p.after not in ("", *w.PARTICLES) for p in phrases[:1]):
+        return False  # "Rest on my staff".
     violent = _is_armed(binding) or any(word.noun in w.VIOLENCE - {"hand"} for word in clause.words)
     if affordance.verb == "attack" and violent and not clause.opens_with(w.GESTURES):
         return True

@@ -13,17 +13,20 @@ from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.commands import Act
 from tablestage.runtime.kernel.names import head_of, name_words
 from tablestage.runtime.kernel.percepts import Scene, Seen
+from tablestage.runtime.play.reading import shapes
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.binding import Binding, bind, confirmation, settle
 from tablestage.runtime.play.reading.clauses import Clause, as_deed, as_gesture
 from tablestage.runtime.play.reading.evidence import is_evident, is_supported, suits
 from tablestage.runtime.play.reading.guessing import Guesser
-from tablestage.runtime.play.reading.mentions import Phrase
+from tablestage.runtime.play.reading.mentions import Phrase, cognate_in
 from tablestage.runtime.play.reading.results import Absent, Ask, Part
 from tablestage.runtime.play.reading.speaking import people_named, speech_act
 from tablestage.runtime.play.reading.ways import bare_way, way_meant
 
 Meaning = Act | Ask | Absent
+
+_UNNAMED = frozenset(("someone", "somebody", "something"))
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,12 @@ class Grounds:
             return self._gesture("pauses in thought" if clause.opens_with(w.THINKING) else "holds back")
         if self._verb("go") and (way := bare_way(clause, scene, self.verbs)):
             return way if isinstance(way, Absent) else self._go(way)
-        for affordance, skip in clause.commands(self.verbs):
+        if clause.foreign_verb:
+            return await self._foreign(guesser)
+        if (give := self._verb("give")) and (gift := shapes.verbless_gift(clause, give, scene, self.verbs)):
+            return settle(gift, clause, scene)
+        look, padding = self._verb("look"), shapes.words_of_a_look(clause, self.phrases)
+        for affordance, skip in (*([(look, padding)] if look and padding else ()), *clause.commands(self.verbs)):
             if meaning := await self._commanded(affordance, skip, guesser):
                 return meaning
         bindings = (bind(each, self.phrases, scene) for each in self.verbs if each.roles)
@@ -75,12 +83,14 @@ class Grounds:
             return Absent(phrase=tool.text, verb="use")
         if clause.opens_with(w.DEEDS) or clause.tries or (clause.opens_with(["pick"]) and "lock" in clause.lowered):
             return self._attempt()
-        if any(
+        if clause.lowered.startswith(("take off", "takes off")) or any(
             p.head in w.GESTURES | {"glance", "look"} and p.determiner in ("a", "an") and not p.after
             for p in self.phrases
         ):
             return self._gesture(as_gesture(clause, scene.actor.pronoun))  # "Gives her a smile".
-        if clause.opens_with(w.GESTURES) and not self.cued:
+        if self.may_be_speech and not self.cued and shapes.works_a_thing(clause, self.phrases):
+            return self._attempt()
+        if (clause.opens_with(w.GESTURES) and not self.cued) or shapes.moves_in_the_room(clause, self.phrases):
             waits = self._verb("wait") if w.LASTING.search(clause.lowered) else None
             return (
                 settle(Binding(waits), clause, scene)
@@ -104,10 +114,14 @@ class Grounds:
     async def _commanded(self, affordance: Affordance, skip: int, guesser: Guesser) -> Meaning | None:
         """The clause opens with one of the verb's own words. That settles it if what follows suits the verb."""
         clause, scene = self.clause, self.scene
-        phrases = clause.phrases(scene, skip)
+        phrases = [phrase for phrase in clause.phrases(scene, skip) if phrase.head not in _UNNAMED]
         binding = bind(affordance, phrases, scene)
         if not affordance.roles:
             return None if any(p.candidates and not p.after for p in phrases) else settle(binding, clause, scene)
+        if not phrases and clause.opens_with(w.GESTURES) and skip == 1:
+            return None  # "Gulps nervously".
+        if affordance.verb == "go" and not binding.has_main and shapes.names_a_possession(phrases):
+            return None
         if affordance.verb == "look" and phrases and phrases[0].after == "for":
             return self._attempt()
         if affordance.verb == "go" and not binding.has_main and (way := way_meant(clause, skip, scene)):
@@ -120,14 +134,21 @@ class Grounds:
         if affordance.verb == "go" and not binding.has_main and (way := way_meant(clause, 1, scene)):
             return self._go(way)
         if unknown := binding.unknown(phrases):
-            if unknown.head in name_words(scene.of.name) and affordance.verb in ("look", "go"):
+            surveys = affordance.verb == "look" and shapes.surveys(clause, unknown)
+            if surveys or (unknown.head in name_words(scene.of.name) and affordance.verb in ("look", "go")):
                 return settle(binding, clause, scene)
-            if affordance.verb != "go" and unknown.head in name_words(scene.description):
-                return self._attempt()  # Scenery is there, though no verb handles it.
+            if affordance.verb == "go" and shapes.moves_in_the_room(clause, self.phrases):
+                return None
+            if affordance.verb != "go" and shapes.is_scenery(unknown, phrases, affordance.verb, scene):
+                return self._attempt()
+            if affordance.verb == "go" and not unknown.after and clause.opens_with(("walk", "run")):
+                return self._attempt()  # "Walk the tightrope".
+            if clause.tries and not (unknown.after or unknown.determiner):
+                return self._attempt()  # "Try to look innocent".
             groups = [group for name in binding.wanting(unknown) for group in affordance.roles[name].among]
             same = None if unknown.contradicts else await guesser.same(unknown.text, scene.group(*groups))
             # Where the thesaurus knows both nouns and keeps them apart, it beats the model: a sword is no dagger.
-            if same is None or (unknown.head in w.THINGS and head_of(same.name) in w.THINGS):
+            if same is None or any({unknown.head, head_of(same.name)} <= kind for kind in (w.THINGS, w.PLACES)):
                 return Absent(phrase=unknown.text, verb=affordance.verb)
             named = [replace(p, candidates=(same,), scores=(1,)) if p is unknown else p for p in phrases]
             meaning = settle(binding := bind(affordance, named, scene), clause, scene)
@@ -144,9 +165,13 @@ class Grounds:
     async def _guessed(self, guesser: Guesser) -> Meaning:
         clause, scene, phrases = self.clause, self.scene, self.phrases
         verb = await guesser.verb(clause.text, self._plausible())
+        if verb == "emote" and self.may_be_speech and shapes.has_an_object(clause, phrases):
+            return self._attempt()
+        if verb == "emote" and self.may_be_speech and not self.cued and shapes.is_remark(clause):
+            verb = "say"
         if verb == "say" and (not clause.has_subject or clause.opens_with(w.STATES)):
             return speech_act(Part(text=clause.text, speech=True), scene, self.written)
-        if verb == "say" and people_named(clause.text, scene):
+        if verb == "say" and people_named(clause.text, scene) and not any(p.owner for p in phrases):
             return speech_act(Part(text="", speech=True, lead=clause.text, manner="described"), scene, self.written)
         if verb in ("emote", "say"):
             return self._gesture(as_gesture(clause, scene.actor.pronoun))
@@ -180,6 +205,12 @@ class Grounds:
         """Code can't check another language, so the model names the object too, and whatever is grave is confirmed."""
         clause, scene = self.clause, self.scene
         verbs = [each.verb for each in self.verbs if each.verb not in ("attempt", "follow", "trade")]
+        if clause.foreign_verb and (known := self._verb(clause.foreign_verb)):
+            among = [group for role in known.roles.values() for group in role.among]
+            verbs, guesser = (
+                [known.verb],
+                replace(guesser, scene=scene.model_copy(update={"things": tuple(scene.group(*among))})),
+            )
         verb, thing = await guesser.verb_and_object(clause.text, [v for v in verbs if v != "say" or self.may_be_speech])
         affordance = self._verb(verb)
         if affordance is None or verb in ("say", "emote"):
@@ -191,6 +222,7 @@ class Grounds:
             )
         binding = bind(affordance, clause.phrases(scene, 0), scene)
         main = next(iter(affordance.roles), None)
+        thing = cognate_in(clause.words, guesser.scene.things) or thing
         if main and not binding.has_main and thing and fits(thing, affordance.roles[main].among):
             binding.roles[main] = thing
         meaning = settle(binding, clause, scene)

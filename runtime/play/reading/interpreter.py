@@ -11,12 +11,14 @@ from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.commands import Act
 from tablestage.runtime.kernel.names import fold
 from tablestage.runtime.kernel.percepts import Scene
+from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.binding import question
 from tablestage.runtime.play.reading.clauses import clause_of
 from tablestage.runtime.play.reading.grounding import Grounds
 from tablestage.runtime.play.reading.guessing import Guesser
+from tablestage.runtime.play.reading.joining import implied, joined, only_prepares
 from tablestage.runtime.play.reading.mentions import phrases_in
 from tablestage.runtime.play.reading.parts import parts_of
 from tablestage.runtime.play.reading.results import Absent, Ask, Part, Reading
@@ -62,17 +64,19 @@ class Interpreter:
             if part.speech:
                 meaning = speech_act(part, scene, written)
             else:
-                grounds = Grounds(clause_of(part.text, scene), scene, self.verbs, written, not part.starred)
-                meaning = await grounds.meaning(guesser)
+                clause = clause_of(part.text, scene)
+                if rest and only_prepares(clause, rest[0], scene):
+                    scene = _having_named(scene, part.text)
+                    continue
+                alone = not (part.starred or part.continues or any(each.continues for each in rest[:1]))
+                meaning = await Grounds(clause, scene, self.verbs, written, alone).meaning(guesser)
+                if isinstance(meaning, Ask) and part.continues and index:
+                    meaning = implied(meaning, clause, _named_in(parts[index - 1].text, scene), scene)
             if isinstance(meaning, Absent):
                 return Reading(written=written, acts=tuple(acts), absent=meaning)
             if isinstance(meaning, Ask):
                 return Reading(written=written, acts=tuple(acts), ask=meaning, rest=rest)
-            if acts and _leads_up(acts[-1], meaning, part):
-                acts.pop()
-            elif acts and part.continues and acts[-1].verb == meaning.verb == "emote":
-                meaning = meaning.model_copy(update={"text": f"{acts.pop().text} and {meaning.text}"})
-            acts.append(meaning)
+            acts = joined(acts, meaning, part, scene) if acts or not index else [meaning]
             scene = with_focus(scene, meaning)
             if meaning.verb in ("go", "open"):
                 return Reading(written=written, acts=tuple(acts), rest=rest)
@@ -113,19 +117,10 @@ def with_focus(scene: Scene, act: Act) -> Scene:
 
 def _having_named(scene: Scene, before: str) -> Scene:
     """A pronoun means what the line has just named, whether or not that was acted on."""
-    phrases = phrases_in(before[-200:], w.words_of(before[-200:]), scene)
-    named = [
-        phrase.candidates[0].id
-        for phrase in sorted(phrases, key=lambda p: (bool(p.after), -p.first))
-        if phrase.candidates and not phrase.pronoun
-    ]
-    return scene.model_copy(update={"focus": tuple(dict.fromkeys((*named, *scene.focus)))})
+    return scene.model_copy(update={"focus": tuple(dict.fromkeys((*_named_in(before[-200:], scene), *scene.focus)))})
 
 
-def _leads_up(first: Act, second: Act, part: Part) -> bool:
-    """In "I reach over and take it" or "uncork the potion and drink it", the first clause is no act of its own."""
-    if not part.continues or second.verb in ("say", "emote"):
-        return False
-    if first.verb == "attempt":
-        return first.text.partition(" ")[0] not in w.DEEDS
-    return first.verb == second.verb != "attack" and first.roles == second.roles
+def _named_in(text: str, scene: Scene) -> list[Id]:
+    """Direct objects first, and the latest first."""
+    phrases = sorted(phrases_in(text, w.words_of(text), scene), key=lambda p: (bool(p.after), -p.first))
+    return [phrase.candidates[0].id for phrase in phrases if phrase.candidates and not phrase.pronoun]

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from rapidfuzz.fuzz import ratio
+
 from tablestage.runtime.kernel.names import name_words
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.play.reading import words as w
@@ -11,6 +13,7 @@ from tablestage.runtime.play.reading.words import Word
 
 # How well one word points at a thing. A lone modifier ("the silver") counts only where no other noun follows it.
 _HEAD, _TYPO, _SYNONYM, _MODIFIER = 6, 5, 4, 2
+_COGNATE = 70  # Per cent.
 _TITLES = frozenset(("old", "young", "little", "big", "mr", "mrs", "miss", "ms"))
 
 
@@ -49,6 +52,8 @@ def phrases_in(text: str, words: Sequence[Word], scene: Scene) -> list[Phrase]:
             found.append(_framed(Phrase(at, at, word.text, owners, pronoun=True, owner=True), words))
         elif word.text in w.PRONOUNS and not (word.text in w.DETERMINERS and _is_possessive(words, at)):
             found.append(_framed(Phrase(at, at, word.text, _referents(word.text, scene), pronoun=True), words))
+        elif word.text not in exact and _is_partitive(words, at):
+            pass
         elif word.is_content and (word.text not in w.NUMBERS or word.text in exact):
             last = _run_end(words, at, vocabulary, exact)
             found.append(_framed(_phrase(text, words, at, last, vocabulary, exact), words))
@@ -59,6 +64,17 @@ def phrases_in(text: str, words: Sequence[Word], scene: Scene) -> list[Phrase]:
 
 def is_person(seen: Seen) -> bool:
     return "people" in seen.groups or "bodies" in seen.groups
+
+
+def cognate_in(words: Sequence[Word], things: Sequence[Seen]) -> Seen | None:
+    """The one thing whose name is spelt much like a word of another language: the torch, for "tocha"."""
+    said = [word.noun for word in words[1:] if len(word.text) > 3]
+    alike = {
+        seen.id: seen
+        for seen in things
+        if any(word[0] == own[0] and ratio(word, own) >= _COGNATE for word in said for own in name_words(seen.name))
+    }
+    return next(iter(alike.values())) if len(alike) == 1 else None
 
 
 _Vocabulary = list[tuple[Seen, dict[str, int]]]
@@ -96,6 +112,8 @@ def _score(word: Word, scores: dict[str, int], exact: set[str]) -> int:
         for meant, score in scores.items()
     ):
         return _SYNONYM  # "Hammer" for "sledgehammer".
+    if any(word.noun[:cut] in scores and word.noun[cut:] in scores for cut in range(3, len(word.noun) - 2)):
+        return _SYNONYM  # "Toolbox" for "tool chest".
     slips = (
         min(score, _TYPO) for meant, score in scores.items() if score != _SYNONYM and w.is_typo_of(word.noun, meant)
     )
@@ -120,6 +138,8 @@ def _run_end(words: Sequence[Word], at: int, vocabulary: _Vocabulary, exact: set
         if not here & then:
             if here & people or (then & people and words[at].noun in w.KNOWN) or (here and then & people):
                 break
+            if here and not then and following.text.endswith("ing") and following.noun not in w.NOUNS:
+                break  # "Leave the staff lying here".
             # Whatever follows a thing's own noun is no part of its name, unless it is a noun too: "the cellar key".
             if here and not then and following.noun not in w.NOUNS | w.PARTS and words[at].noun in _heads(vocabulary):
                 break
@@ -178,14 +198,21 @@ def _framed(phrase: Phrase, words: Sequence[Word]) -> Phrase:
             phrase = replace(phrase, count=(w.NUMBERS.get(word) or int(word)) * (phrase.count or 1))
         elif word in w.DETERMINERS and not phrase.pronoun:
             phrase = replace(phrase, determiner=word)
+        elif _is_partitive(words, at) or (at and _is_partitive(words, at - 1)):
+            pass
         elif not (word == "of" and at and words[at - 1].text in (*w.NUMBERS, "all", "some", "both")):
             break
         at -= 1
     return replace(phrase, after=words[at].text) if at >= 0 and words[at].text in w.PREPOSITIONS else phrase
 
 
+def _is_partitive(words: Sequence[Word], at: int) -> bool:
+    return words[at].text in w.PARTITIVES and at + 2 < len(words) and words[at + 1].text == "of"
+
+
 def _is_possessive(words: Sequence[Word], at: int) -> bool:
-    return at + 1 < len(words) and words[at + 1].is_content and words[at + 1].text not in w.NUMBERS
+    lets = at + 1 < len(words) and words[at + 1].text in ("have", "keep", "take")  # "Let her have it".
+    return at + 1 < len(words) and words[at + 1].is_content and words[at + 1].text not in w.NUMBERS and not lets
 
 
 def _referents(pronoun: str, scene: Scene) -> tuple[Seen, ...]:

@@ -11,7 +11,7 @@ from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.clauses import Clause, clause_of
 from tablestage.runtime.play.reading.mentions import is_person
 from tablestage.runtime.play.reading.results import Part
-from tablestage.runtime.play.reading.speaking import addressed_in
+from tablestage.runtime.play.reading.speaking import addressed_in, people_named
 from tablestage.runtime.play.reading.ways import is_direction
 
 _MARKED = regex.compile(
@@ -23,15 +23,19 @@ _MARKED = regex.compile(
 )
 _SENTENCE = regex.compile(r"\S.*?(?:(?<!\b(?:Mr|Mrs|Ms|Dr|St))[.!?。！？]+(?=\s|$)|$)", regex.MULTILINE)
 _JOINT = regex.compile(
-    r"\s*(?:[,;]\s*(?:and then|and|then)?|\b(?:and then|and|then|before|(?:so|as)(?= I\b))\b)\s+", regex.IGNORECASE
+    r"\s*(?:[,;]\s*(?:and then|and|then)?|\b(?:and then|and|then|before|(?:so|as)(?= I\b))\b)\s+"
+    r"(?!(?<=\b(?:up|back|over|in) and )(?:down|forth|over|out)\b)(?<!\b(?:try|go ahead) and )",
+    regex.IGNORECASE,
 )
 _QUOTED_NAME = regex.compile(r"\b(?:the|about|named|called|marked|labell?ed|word)\s*$", regex.IGNORECASE)
 _STATES = regex.compile(
     r"\b(?:you|your|yours|you're|you'll|you've|ur|please)\b| u\b|^i (?:didn'?t|did not|never)\b"
+    r"|\bor (?:else|i|i'll|we'll)\b"
     r"|^(?:i'm|im|i am|i was|i have|i've|i had|we're|we are)\b(?! (?:go|gonna|head|leav|tak))"
     r"|^(?:i|we) (?:don't |do not |really |just )?(?:need|know|heard|believe|suppose|guess|mean|love|hate|like|came|saw"
     r"|agree|understand|want(?! to)|think (?!about|of))"
 )
+_SETS_OFF = regex.compile(r"(?:off|back|heading|going) (?:\w+ )?to\b")
 _Kind = Literal["quote", "action", "prose"]
 
 
@@ -93,9 +97,8 @@ def _attribution(text: str, after_comma: bool, scene: Scene, verbs: Sequence[Aff
 def _acts(clause: Clause, verbs: Sequence[Affordance]) -> bool:
     cues = {cue for affordance in verbs for cue in affordance.cues}
     bare_way = len(clause.words) == 1 and is_direction(clause.words[0].text)
-    return (
-        bare_way or bool(clause.commands(verbs)) or clause.opens_with(cues | w.GESTURES | w.DEEDS | w.SPEAKING.keys())
-    )
+    known = clause.opens_with(cues | w.GESTURES | w.DEEDS | w.SPEAKING.keys())
+    return bare_way or clause.tries or known or bool(clause.commands(verbs))
 
 
 def _is_said(clause: Clause, scene: Scene, verbs: Sequence[Affordance], by_default: bool, talking: int | None) -> bool:
@@ -108,21 +111,50 @@ def _is_said(clause: Clause, scene: Scene, verbs: Sequence[Affordance], by_defau
     if addressed_in(clause.text, scene) or clause.text.rstrip("!").endswith(("?", "？")):
         return True
     if not clause.has_subject and regex.match(
-        r"(?:tell|give|show|help|follow|trust|get|bring|take|let) (?:me|us)\b|(?:go|come|carry) on\b(?! to)",
+        r"(?:tell|give|show|help|follow|trust|get|bring|take|let) (?:me|us)\b|(?:go|come|carry) on\b(?! to)"
+        r"|(?:calm|settle|slow) down\b|(?:look here|listen(?: up| here)?|hang on|hold on|wait) ,",
         clause.lowered,
     ):
         return True
     # A remark can lead up to a deed: "I'm starving, so I head for the kitchen".
-    later = (clause_of(clause.text[joint.end() :], scene) for joint in _JOINT.finditer(clause.text))
+    later = [clause_of(clause.text[joint.end() :], scene) for joint in _JOINT.finditer(clause.text)]
     deeds = (each for each in (clause, *later) if each.meant and _acts(each, verbs))
-    if any(each.has_subject or each.lowered.startswith("off to") for each in deeds) and "you" not in lowered:
+    if any(each.has_subject or _SETS_OFF.match(each.lowered) for each in deeds) and "you" not in lowered:
         return False
+    if _orders_someone(clause, scene, verbs):
+        return True
     if by_default or _STATES.search(lowered) or (talking is not None and not _acts(clause, verbs)):
         return True
+    to_nobody = not people_named(clause.text.partition(",")[0], scene)
+    if (to_nobody and any(_refrains(each, scene, verbs) for each in later)) or any(
+        skip > 1 for _, skip in clause.commands(verbs)
+    ):
+        return False
     if words[0].text in ("don't", "never") and _acts(clause_of(clause.text[words[0].end :], scene), verbs):
         return False  # "Don't attack him" may be said to the game, and is not done either way.
+    if not (clause.meant or clause.has_subject or _acts(clause, verbs) or clause.opens_with(w.THINKING | {"do"})):
+        return True  # "Not a chance", "maybe later".
     states = not clause.has_subject and not _acts(clause, verbs) and regex.search(r"\b(?:is|are|was|were)\b", lowered)
     return bool(states) or (words[0].text in w.OPENERS and not clause.has_subject and not _after_filler(clause, verbs))
+
+
+def _orders_someone(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> bool:
+    """ "Drop the knife Borin" is said to him."""
+    commands, phrases = clause.commands(verbs), clause.phrases(scene)
+    if clause.has_subject or not commands or commands[0][0].verb not in ("take", "drop", "open", "close"):
+        return False
+    last = phrases[-1] if len(phrases) > 1 else None
+    if not last or last.pronoun or last.owner or last.determiner or last.after not in ("", "down", "away"):
+        return False
+    return last.last == len(clause.words) - 2 and any(map(is_person, last.candidates[:1]))
+
+
+def _refrains(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> bool:
+    """ "I don't touch the milk", but not "I don't know"."""
+    if not clause.has_subject or clause.meant or not clause.opens_with(("don't", "dont", "won't", "do", "not")):
+        return False
+    rest = clause_of(regex.sub(r"(?i)^\S+(?: not)?", "", clause.predicate), scene)
+    return _acts(rest, verbs) or rest.opens_with(["touch"])
 
 
 def _after_filler(clause: Clause, verbs: Sequence[Affordance]) -> bool:
@@ -141,7 +173,8 @@ def _reports_speech(clause: Clause) -> bool:
     )
     if clause.opens_with(("observe", "note", "order")) and following[:1] != ["to"]:
         return False
-    return (aloud or clause.opens_with(w.SPEAKING)) and not spoken_to_them and clause.words[0].text != "thanks"
+    speaks = aloud or clause.opens_with(w.SPEAKING) or w.SPEECH_IDIOMS.match(clause.lowered) is not None
+    return speaks and not spoken_to_them and clause.words[0].text != "thanks"
 
 
 def _clauses(sentence: str, scene: Scene, verbs: Sequence[Affordance]) -> Iterator[Part]:
@@ -157,12 +190,22 @@ def _clauses(sentence: str, scene: Scene, verbs: Sequence[Affordance]) -> Iterat
         if (_reports_speech(left) and not then_goes) or (not left.meant and left.has_subject):
             break  # What is said, or only thought, runs to the end of the sentence.
         shares_verb = _is_second_object(left, right, scene, verbs)
-        if (_acts(right, verbs) or shares_verb) and not (left.opens_with(w.GESTURES) and right.opens_with(w.GESTURES)):
+        acts = _acts(right, verbs) or _reports_speech(right) or _refrains(right, scene, verbs)
+        if (acts or shares_verb) and not (_only_gestures(left, verbs) and _only_gestures(right, verbs)):
             # Words that only lead up to a deed ("time for bed, ...") are not one themselves.
-            if _acts(left, verbs) or left.has_subject or any(p.candidates and not p.after for p in left.phrases(scene)):
+            handles = any(p.candidates and not p.after for p in left.phrases(scene))
+            if (
+                _acts(left, verbs)
+                or left.has_subject
+                or (handles and not left.opens_with(w.FUNCTION_WORDS | w.OPENERS))
+            ):
                 yield _part(left, scene)
             start, verb = joint.end(), f"{left.commands(verbs)[0][0].verb} " if shares_verb else ""
     yield _part(clause_of(verb + sentence[start:], scene), scene)
+
+
+def _only_gestures(clause: Clause, verbs: Sequence[Affordance]) -> bool:
+    return clause.opens_with(w.GESTURES) and not clause.commands(verbs)
 
 
 def _is_second_object(left: Clause, right: Clause, scene: Scene, verbs: Sequence[Affordance]) -> bool:
@@ -178,6 +221,8 @@ def _part(clause: Clause, scene: Scene) -> Part:
     """A clause. One that reports speech is cut into its lead and what is said."""
     if not _reports_speech(clause):
         return Part(text=clause.text)
+    if w.SPEECH_IDIOMS.match(clause.lowered):
+        return Part(text=clause.text, speech=True, lead=clause.text, manner="described")
     manner = cast(Manner, next((w.SPEAKING[stem] for stem in clause.verb if stem in w.SPEAKING), "asked"))
     words, taken = clause.words, 1
     while taken < len(words) and (
@@ -217,8 +262,7 @@ def _attributed(parts: list[Part]) -> list[Part]:
             )
             for quote in beside:
                 manner: Manner = "whispered" if part.manner == "whispered" else "aloud"
-                joined[quote] = Part(
-                    text=parts[quote].text, speech=True, lead=f"{part.lead} {part.text}", manner=manner
-                )
+                lead, continues = f"{part.lead} {part.text}", part.continues and quote > index
+                joined[quote] = Part(text=parts[quote].text, speech=True, lead=lead, manner=manner, continues=continues)
                 joined[index] = Part(text="")
     return [part for part in joined if part.text or part.lead]

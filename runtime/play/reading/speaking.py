@@ -17,10 +17,12 @@ _CROWD = regex.compile(
     r"|both of you|you two|folks|y'all|friends)\b"
     r"|, all\b|^\W*(?:hello|hi|evening|morning) all\b"
 )
+_NOT_ANYONE = regex.compile(r"(?<=(?:n['’]?t|\bnot|\bnever) [\w ]{1,40})\bany(?:one|body)\b")
 _HAILS = frozenset(
     ("hey", "hi", "hello", "oi", "yo", "ok", "so", "well", "oh", "sorry", "thanks", "evening", "morning")
 )
 _ASKING = w.OPENERS | {"do", "will", "i", "i'm", "you", "tell", "give", "let", "come", "we", "u"}
+_URGING = w.word_set("urging")
 
 
 def to_the_crowd(text: str) -> bool:
@@ -58,10 +60,17 @@ def addressed_in(text: str, scene: Scene) -> Seen | None:
                 and before[-1] not in w.FUNCTION_WORDS | w.OPENERS
                 and after[:1] == [","]
             )
-            asks = not before and bool(after) and after[0] in _ASKING and after[0] not in ("is", "was", "has")
+            asks = not before and bool(after) and _turns_to_them(after[0], word.text in own)
             if (opens and closes and (before or after or sentence.endswith(("!", "?")))) or hailed or asks or softly:
                 return person
     return None
+
+
+def _turns_to_them(following: str, by_name: bool) -> bool:
+    """Whether the word after an opening name speaks to that person ("Mara mind if...") and not of them."""
+    if following in _ASKING:
+        return following not in ("is", "was", "has")
+    return by_name and following in _URGING
 
 
 def speech_act(part: Part, scene: Scene, written: str) -> Act | Ask | Absent:
@@ -71,7 +80,7 @@ def speech_act(part: Part, scene: Scene, written: str) -> Act | Ask | Absent:
     if missing and not listener:
         return Absent(phrase=missing.text, verb="say")
     listener = listener or addressed_in(part.text, scene)
-    if not listener and not to_the_crowd(f"{part.lead} {part.text}"):
+    if not listener and not to_the_crowd(_NOT_ANYONE.sub("", f"{part.lead} {part.text}")):
         people = scene.group("people")
         in_focus = (seen for id in scene.focus for seen in people if seen.id == id)
         named = people_named(part.text, scene) or people

@@ -8,9 +8,11 @@ from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.clauses import Clause
 from tablestage.runtime.play.reading.results import Absent
+from tablestage.runtime.play.reading.words import Word
 
 _VAGUE = frozenset(("up", "down", "in", "out", "back", "away", "here", "there", "through", "on", "off", "the"))
-_ALIKE = {"outside": "out", "inside": "in", "upstairs": "up", "downstairs": "down", "below": "down"}
+_ALIKE = {"outside": "out", "inside": "in", "upstairs": "up", "downstairs": "down", "below": "down",
+          "deeper": "down"}  # fmt: skip
 _STAIRS = frozenset(("stairs", "stair", "staircase", "steps", "ladder"))
 
 
@@ -45,14 +47,17 @@ def way_meant(clause: Clause, skip: int, scene: Scene) -> Seen | None:
         words = [word for word in words if word in ("up", "down")] or [
             "down" if clause.opens_with(["descend"]) else "up"
         ]
-    levels = {"down": w.synonyms("cellar") | {"crypt", "hold"}, "up": w.synonyms("upstair") | w.synonyms("attic")}
+    levels = {
+        "down": w.synonyms("cellar") | {"crypt", "hold", "lower"},
+        "up": w.synonyms("upstair") | w.synonyms("attic") | {"upper"},
+    }
     for word in words:
         names = levels.get(word, {word} - _VAGUE - w.FUNCTION_WORDS)
         ways = [way for way in exits if way.direction == word or not names.isdisjoint(name_words(way.name))]
         if len(ways) == 1 and (len(words) <= 2 or word not in _VAGUE):
             return ways[0]
     if not set(words) <= _VAGUE:
-        return None
+        return _associated(clause.words[skip:], exits)
     # "Go in" is through the door that was just opened, and "go back" is where one was before.
     doors = "in" in words or "through" in words
     for id in scene.focus[:1] if doors else scene.focus if "back" in words else ():
@@ -60,3 +65,14 @@ def way_meant(clause: Clause, skip: int, scene: Scene) -> Seen | None:
             if id == way.id or (doors and way.within and way.within.id == id):
                 return way
     return exits[0] if len(exits) == 1 else None
+
+
+def _associated(words: Sequence[Word], exits: Sequence[Seen]) -> Seen | None:
+    """The orchard, for "out among the apple trees"."""
+    said = {word.noun for word in words}
+    ways = [
+        way
+        for way in exits
+        if any(said & w.ASSOCIATIONS.get(name, frozenset()) for name in (*name_words(way.name), way.direction or ""))
+    ]
+    return ways[0] if len(ways) == 1 else None

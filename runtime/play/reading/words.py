@@ -34,17 +34,25 @@ CONTRASTS = [frozenset(line.split()) for line in _DATA["contrasts"]]
 TONES = {tone: regex.compile(pattern) for tone, pattern in _DATA["tones"].items()}
 PARTICLES, PARTS, SURFACES, BODY = (word_set(key) for key in ("particles", "parts", "surfaces", "body"))
 AIMING, CONSUMING, STATES, FOREIGN = (word_set(key) for key in ("aiming", "consuming", "states", "foreign"))
-VIOLENCE = word_set("violence")
+VIOLENCE, FURNITURE, MEASURES = word_set("violence"), word_set("furniture"), word_set("measures")
+NIBBLING, APPLYING, PARTITIVES = word_set("nibbling"), word_set("applying"), word_set("partitives")
+POSTURES, READYING, EXPRESSIVE = word_set("postures"), word_set("readying"), word_set("expressive")
+SPEECH_IDIOMS = regex.compile(_DATA["speech_idioms"])
+FOREIGN_VERBS = {word: verb for verb, words in _DATA["foreign_verbs"].items() for word in words.split()}
+ASSOCIATIONS = {
+    place: frozenset(words.split()) for places, words in _DATA["associations"].items() for place in places.split()
+}
 LASTING = regex.compile(r"\b(?:until|till|minutes?|hours?|while|time)\b")
 PRONOUNS = {"him": "he", "her": "she", "them": "they"} | dict.fromkeys(("it", "that", "this", "these", "those"), "it")
 FUNCTION_WORDS = (
     DETERMINERS | PREPOSITIONS | JOINERS | PRONOUNS.keys() | {"i", "me", "you", "is", "are", "here", "there"}
 )
+_NAMELESS = FUNCTION_WORDS | word_set("flat_adverbs")
 
 _SYNONYMS = [frozenset(line.split()) for kind in ("things", "places", "people") for line in _DATA[kind]]
 THINGS, PLACES, PEOPLE = (frozenset(" ".join(_DATA[kind]).split()) for kind in ("things", "places", "people"))
 NOUNS = frozenset().union(*_SYNONYMS)
-WEAPONS = frozenset().union(*(line for line in _SYNONYMS if "weapon" in line))
+WEAPONS = frozenset().union(*(line for line in _SYNONYMS if "weapon" in line), word_set("bludgeons"))
 KNOWN = NOUNS | INTANGIBLE | FUNCTION_WORDS | GESTURES | DEEDS | THINKING | OPENERS | SPEAKING.keys()
 
 
@@ -60,7 +68,7 @@ class Word:
 
     @property
     def is_content(self) -> bool:
-        return self.text[0].isalpha() and self.text not in FUNCTION_WORDS and not is_adverb(self.text)
+        return self.text[0].isalpha() and self.text not in _NAMELESS and not is_adverb(self.text)
 
 
 def words_of(text: str) -> list[Word]:

@@ -1,0 +1,93 @@
+"""Shapes of clause that say what is meant where the verb alone would mislead."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+import regex
+
+from tablestage.runtime.kernel.affordances import Affordance
+from tablestage.runtime.kernel.names import name_words
+from tablestage.runtime.kernel.percepts import Scene
+from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.binding import Binding, bind
+from tablestage.runtime.play.reading.clauses import Clause
+from tablestage.runtime.play.reading.mentions import Phrase, is_person
+
+_SURVEYS = regex.compile(r"\b(?:scan|survey|a?round\b|about\b)")
+_QUALITIES = frozenset().union(*w.CONTRASTS, ("old", "great", "big", "small", "little", "large"))
+
+
+def words_of_a_look(clause: Clause, phrases: list[Phrase]) -> int:
+    """How many words "take a good long look" takes up, or 0 if the clause opens otherwise."""
+    if not phrases or not clause.opens_with(("take", "have", "get", "sneak", "steal")):
+        return 0
+    return phrases[0].last + 2 if phrases[0].head in ("look", "peek", "gander", "glance", "squint") else 0
+
+
+def surveys(clause: Clause, place: Phrase) -> bool:
+    """ "Scan the beach" is a look around, whatever this place is called."""
+    return place.head in w.PLACES and _SURVEYS.search(clause.lowered) is not None
+
+
+def verbless_gift(clause: Clause, give: Affordance, scene: Scene, verbs: Sequence[Affordance]) -> Binding | None:
+    """ "Cheese to Hattie"."""
+    things = [phrase for phrase in clause.phrases(scene, 0) if phrase.text not in ("goes", "go")]
+    if clause.has_subject or [phrase.after for phrase in things] != ["", "to"] or clause.commands(verbs):
+        return None
+    binding = bind(give, things, scene)
+    certain = not binding.open_roles and binding.is_usual and not things[0].pronoun and not things[1].owner
+    # A word before the noun that is no part of its name may be a verb: "show cheese to Hattie".
+    verbless = certain and set(name_words(things[0].text)[:-1]) <= set(name_words(binding.main.name))
+    return binding if verbless else None
+
+
+def names_a_possession(phrases: list[Phrase]) -> bool:
+    """ "Leave my staff" is no departure."""
+    return any("carried" in seen.groups and not phrase.after for phrase in phrases[:1] for seen in phrase.candidates)
+
+
+def moves_in_the_room(clause: Clause, phrases: list[Phrase]) -> bool:
+    """ "I walk over to the window"."""
+    if len(phrases) != 1 or not clause.opens_with(w.POSTURES):
+        return False
+    (goal,) = phrases
+    there = any(map(is_person, goal.candidates[:1])) or (goal.is_missing and goal.head in w.FURNITURE)
+    return there and goal.after in ("to", "toward", "towards", "beside", "by")
+
+
+def has_an_object(clause: Clause, phrases: list[Phrase]) -> bool:
+    """Whether an unknown verb is done to something other than the actor, which makes it more than a gesture."""
+    return _acts_outward(phrases) and not clause.opens_with(w.GESTURES | w.EXPRESSIVE)
+
+
+def works_a_thing(clause: Clause, phrases: list[Phrase]) -> bool:
+    """ "Clear the rubble" is a deed, though it opens with a verb of the body."""
+    if not clause.opens_with(w.GESTURES - w.EXPRESSIVE) or not _acts_outward(phrases):
+        return False
+    thing = phrases[0]
+    fixed = thing.is_missing or thing.head in w.PARTS or any("closable" in seen.groups for seen in thing.candidates[:1])
+    return fixed and thing.head not in w.FURNITURE
+
+
+def _acts_outward(phrases: list[Phrase]) -> bool:
+    if not phrases or phrases[0].first != 1 or phrases[0].determiner != "the":
+        return False
+    return not any(phrase.head in w.BODY or phrase.determiner in ("my", "his", "her") for phrase in phrases)
+
+
+def is_remark(clause: Clause) -> bool:
+    """A small model takes verbless talk for a gesture, but a gesture has a subject, a known verb or a body."""
+    if clause.has_subject or any(word.noun in w.BODY for word in clause.words):
+        return False
+    return not clause.words[0].text.endswith("ing") and not clause.opens_with(w.GESTURES | w.POSTURES)
+
+
+def is_scenery(unknown: Phrase, phrases: list[Phrase], verb: str, scene: Scene) -> bool:
+    """Scenery is there, though no verb handles it. So is any part of it: "the valve of the great lamp"."""
+    described = name_words(scene.description)
+    if verb not in ("look", "open", "close"):
+        return unknown.head in described
+    wholes = takewhile(lambda phrase: phrase.after in ("of", "on"), phrases[phrases.index(unknown) + 1 :])
+    nouns = {noun for phrase in (unknown, *wholes) for noun in name_words(phrase.text)} - _QUALITIES
+    furnished = verb == "look" and unknown.head in w.FURNITURE
+    return furnished or not nouns.isdisjoint((*described, *name_words(scene.of.name)))
