@@ -116,6 +116,17 @@ async def test_unquoted_talk_is_speech(read, line, meant):
         ("I make Greta a present of my coin", "give silver coin Greta"),
         ("I count a coin into Ulf's hand", "give silver coin Ulf"),
         ("I drop a coin into Ulf's hand", "give silver coin Ulf"),
+        ("I pay Ulf with a gold crown", "no gold crown"),
+        ("I gaze at the sky", "look"),
+        ("I tear off a piece of the apple and eat it", "use apple"),
+        ("I climb the ladder to the field", "go north field"),
+        ("I set the apple on top of a crate", "drop apple"),
+        ("I walk behind the hay bales", "attempt"),
+        ("I lie down", "emote"),
+        ("here you go, I pass Greta the apple", "give apple Greta"),
+        ("I decide not to hit Ulf", "emote"),
+        ("I unwrap the apple and take a bite", "use apple"),
+        ("soak for half an hour", "wait"),
         ("I nibble on the apple", "use apple"),
         ("eat a slice of the apple", "use apple"),
         ("Ro drinks the apple", "use apple"),
@@ -158,6 +169,21 @@ async def test_a_part_of_the_described_scenery_can_be_examined(settings, models,
     assert bool(reading.absent) == (verb is None)
 
 
+async def test_another_word_is_no_slip_for_a_short_name(settings, models, standin):
+    standin.will("interpret", {"same": "none"})
+    scene = scene_from({"place": "bridge", "people": [{"name": "Hob", "role": "toll keeper"}]})
+    reading = await Interpreter(models, Prompts(settings), scene, built_in_verbs(), []).read("I attack the troll")
+    assert reading.absent
+    assert not reading.acts
+
+
+@pytest.mark.parametrize(("then", "left"), [("lift the lid", 0), ("open it", 0), ("open the hatch", 1)])
+async def test_unlocking_and_opening_one_thing_is_one_act(settings, models, then, left):
+    interpreter = Interpreter(models, Prompts(settings), scene_from(BARN), built_in_verbs(), [])
+    reading = await interpreter.read(f"unlock the chest and {then}")
+    assert ([act.verb for act in reading.acts], len(reading.rest)) == (["open"], left)
+
+
 async def test_pronouns_follow_the_focus(read):
     assert await read("give it to him", ["apple", "Ulf"]) == "give apple Ulf"
 
@@ -168,7 +194,9 @@ async def test_pronouns_follow_the_focus(read):
      "I show Greta the coin", "I hand Ulf my harmonica", "I give Ulf my sword", "I kick the habit",
      "fire my musket at Ulf", "I aim my dagger at Ulf", "I show Ulf my dagger", "I polish my dagger",
      "I tuck the coin in my boot", "I lean on my dagger", "I catch Ulf's eye", "show apple to Greta",
-     "I take note of the lantern"],
+     "I take note of the lantern", "I cut Ulf off", "I hold the dagger to Ulf's throat", "I put the dagger away",
+     "I killed Ulf's brother", "I slap Ulf on the back", "I draw my dagger and face Ulf", "I cut the apple for Greta",
+     "I place a bet on the coin"],
 )  # fmt: skip
 async def test_a_model_that_always_guesses_the_worst_does_no_harm(read, standin, line):
     async def worst(body):

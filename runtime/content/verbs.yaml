@@ -27,7 +27,7 @@
           take stock, get my bearings, take a peek, take a gander, have a peek, have a gander, look round, cast an eye,
           cast my eye, eyeball, peek at, peek into, peek inside, gaze at, gaze into, stare at, glance over,
           have a closer look, have a good look, take a quick look, flip through, leaf through, thumb through,
-          flick through]
+          flick through, consult]
   cues: [see, peer, glance, watch, eye, check, view, scan, stare, gaze, peek, peruse, search, describe, leaf, pore, skim, browse,
          appraise, regard, admire]
   while_down: true
@@ -74,7 +74,7 @@
           bag, salvage, commandeer, confiscate, yoink]
   cues: [lift, pick, claim, pull, stuff, stow, tuck, slip, reach, scoop, heft, yank, steal, keep, bring, palm, sling,
          shoulder, fish, hoist, snag, nick, pinch, swipe, haul, help, add, acquire, remove, draw, grasp, borrow,
-         unhook, recover, filch, pilfer, carry, clutch, secure, tug]
+         unhook, recover, filch, pilfer, carry, clutch, secure, tug, loop]
   provokes: nobody
   roles:
     item: {among: [lying], ask: "What do you take?"}
@@ -150,7 +150,7 @@
   hint: use, drink, eat or light something
   words: [use, drink, eat, light, quaff, swallow, consume, apply, gulp, sip, swig, chug, ignite, activate, devour,
           tuck into, polish off, knock back, wolf down, imbibe, switch on, turn on, fire up, have a swig, have a sip,
-          have a drink, have a bite, have a taste]
+          have a drink, have a bite, have a taste, take a bite, take a sip, take a swig, take a drink]
   cues: [down, gnaw, uncork, unwrap, wolf, scoff, gobble, guzzle, slurp, patch, equip, wield, spray, inject, sniff,
          smoke, switch, flick, fire, take, ring, pull, turn, blow, play, bite, taste, wear, rub, pour, drain, knock,
          munch, kindle, wind, sound, put, try, insert, fit, unroll, strike, chew, nibble, wrap, bandage, tie, crank,
@@ -205,8 +205,8 @@
           open fire on, fire on, fire upon, pounce on, stomp on, lay into, set upon]
   cues: [lunge, swing, cut, charge, thrust, plunge, bury, drive, slice, smash, jab, elbow, knee, shove, hurl, throw,
          beat, fire, hack, slit, knife, deck, sock, bite, pummel, skewer, ram, slam, crack, sink, stick, gut, wallop,
-         impale, bludgeon, thump, hurt, finish, bring, whip, loose, brain, belt, batter, land, flatten, floor, cleave,
-         launch, fling, swipe, claw, clip, thrash, chop, plug, box]
+         impale, bludgeon, thump, hurt, finish, bring, whip, loose, brain, belt, batter, land, flatten, cleave, launch,
+         fling, swipe, claw, clip, thrash, chop, plug, box]
   grave: true
   provokes: everyone
   roles:

@@ -22,9 +22,9 @@ _MEANING_TO = regex.compile(
 )
 _NOT_MEANT = regex.compile(
     r"\b(?:don'?t|do not|doesn't|does not|won'?t|will not|never|not|didn'?t|wouldn't|can't|cannot|refuses? to"
-    r"|refrains? from|resists?|decides? against|almost|nearly|pretends? to|might|maybe|perhaps|should|could|would"
+    r"|refrains? from|resists?|decides? against|almost|nearly|pretends? to|might|maybe|perhaps|should|can|could|would"
     r"|love to|hold (?:my fire|back|off)|tempted to|feels? like|threatens? to|(?:gets? )?ready to|prepares? to"
-    r"|ain'?t|no way|stops? myself|rather than|instead of)\b"
+    r"|(?:decide[sd]?|chooses?|opts?|try|tries|better|rather) not|ain'?t|no way|stops? myself|rather than|instead of)\b"
 )
 _MINE = {"his": "my", "her": "my", "their": "my", "himself": "myself", "herself": "myself"}
 _NOT_YET = regex.compile(

@@ -201,7 +201,7 @@ people:
   - merchant trader shopkeeper vendor peddler pedlar seller dealer storekeeper grocer
   - smith blacksmith
   - priest cleric monk priestess nun vicar father abbot preacher acolyte clergyman reverend parson padre
-  - doctor healer physician medic surgeon doc
+  - doctor healer physician medic surgeon doc dr
   - nurse medic orderly
   - wizard mage sorcerer sorceress witch magician
   - detective cop policeman inspector police sheriff marshal lawman deputy
@@ -253,6 +253,7 @@ people:
 # What a place is known by. These find an exit that was not named, and never stand for a thing.
 associations:
   orchard: apple tree blossom
+  parking garage: car truck
   platform: train track
   forest wood jungle: tree pine oak undergrowth thicket
   garden: flower rose hedge flowerbed
@@ -292,7 +293,8 @@ violence: >
   fist boot knee elbow throat jaw skull rib gut neck nose teeth mouth face head stomach punch kick slap blow swing
   shot stab beating bullet slug arrow fire hand uppercut jab haymaker groin shin
 parts: >
-  door lid handle lock latch drawer cover top flap hilt page room area section padlock hinge clasp knob label
+  door lid handle lock latch drawer cover top flap hilt page room area section padlock hinge clasp knob label strap
+  buckle
 surfaces: >
   floor ground table bar counter deck sand grass dirt mud rug carpet desk bench shelf plank cobble stone feet foot
   snow flagstone floorboard tile mantelpiece mantel cot bed chair stool ledge altar pavement step doorstep earth straw
@@ -345,6 +347,16 @@ bludgeons: >
 # Before "of", these only measure out what follows: "a piece of chalk".
 partitives: >
   piece bit handful fistful lump chunk slice length pair couple stick hunk scrap pinch few rest last half
+# To look at one of these is to look around.
+vistas: >
+  sky horizon water view star cloud crowd landscape scenery weather sunset sunrise rain
+# Never a slip for another word: a troll is not the toll keeper.
+creatures: >
+  troll dragon goblin orc ogre giant demon ghost rat cat bat bear boar goat cow pig hen crow snake spider zombie
+  monster
+# After "Ulf's", these name someone other than Ulf.
+kin: >
+  brother sister father mother wife husband son daughter friend companion partner men dog horse
 # Short words that show a line isn't English.
 foreign: >
   el la los las un una al del y yo le les du au je une et der die das den dem ich ein eine und zum zur il lo di
@@ -387,7 +399,7 @@ gestures: >
   gawp goggle squirm twitch sulk mope fume seethe pant wheeze hiccup burp belch snore sniffle whimper moan cackle
   guffaw chortle titter glower leer bristle stiffen freeze pale redden flush flex preen strut twirl fiddle toy drape
   mop dab smooth stroke scrunch wrinkle furrow arch quirk cock tut huff kiss tickle poke cringe cower recoil rock bob
-  bounce wiggle waggle flutter genuflect show aim level brandish flourish sheathe holster
+  bounce wiggle waggle flutter genuflect show aim level brandish flourish sheathe holster lie
 
 # Verbs of deeds that can fail, and that no built-in verb covers.
 deeds: >
@@ -412,12 +424,16 @@ speaking:
     boast brag complain grumble protest agree scold berate tease mock praise console converse gossip recite
     stammer blurt retort confide curse hail address
   whispered: whisper
-  asked: ask inquire enquire question demand request beg interrogate quiz grill plead query consult implore invite
+  asked: ask inquire enquire question demand request beg interrogate quiz grill plead query implore invite
   told: tell warn inform assure remind order report advise urge suggest propose reassure instruct command notify caution accuse
 
 # Ways of speaking that take several words, matched from the verb on.
 speech_idioms: >-
-  (?:lets? (?:\w+ ){1,3}know|points? out|finds? out from|checks? with|brings? up|fills? (?:\w+ ){1,3}in|pipes? up|chimes? in|bids? (?:\w+ ){0,3}(?:farewell|good\w*)|wish(?:es)? (?:\w+ ){1,3}(?:luck|well|good\w*)|(?:strikes? up|starts?|makes?|has|have) (?:a |some )?(?:\w+ )?(?:conversation|chat|word|talk)|(?:offers?|gives?|pays?|express(?:es)?) (?:\w+ ){0,4}(?:condolences|thanks|apolog\w+|respects|regards|compliments?|congratulations|greetings?|sympath\w+|name))\b
+  (?:lets? (?:\w+ ){1,3}know|points? out|finds? out from|(?:checks?|consults?|confers?) with|brings? up|fills? (?:\w+ ){1,3}in|pipes? up|chimes? in|bids? (?:\w+ ){0,3}(?:farewell|good\w*)|wish(?:es)? (?:\w+ ){1,3}(?:luck|well|good\w*)|(?:strikes? up|starts?|makes?|has|have) (?:a |some )?(?:\w+ )?(?:conversation|chat|word|talk)|(?:offers?|gives?|pays?|express(?:es)?) (?:\w+ ){0,4}(?:condolences|thanks|apolog\w+|respects|regards|compliments?|congratulations|greetings?|sympath\w+|name))\b
+
+# These open with the word of a verb that harms or can't be undone, and are only gestures.
+idle_idioms: >-
+  puts? (?:\w+ ){0,3}away\b|leaves? (?:\w+ ){1,3}(?:alone|be|where)\b|(?:toss(?:es)?|flips?|throws?) (?:\w+ ){1,4}in(?:to)? the air|(?:slaps?|thumps?) (?:\w+ ){1,3}on the back$|plays? with\b|turns? (?:\w+ ){1,3}over(?: and over| in |$)|.*\bplayful
 
 # A line that opens with one of these is said, not done.
 openers: >

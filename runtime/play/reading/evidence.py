@@ -12,6 +12,7 @@ from tablestage.runtime.play.reading.mentions import Phrase, is_person
 _TOWARD = {"attack": ("", "at", "for", "on", "into", "in", "down", "out"), "give": ("", "to", "toward", "towards")}
 _BLOWS = frozenset(("punch", "kick", "slap", "blow", "uppercut", "jab", "haymaker"))
 _ONTO = frozenset(("on", "onto", "into", "around", "round", "over", "to"))
+_KIN = w.word_set("kin")
 _GOING = frozenset(
     ("to", "into", "toward", "towards", "for", "onto", "down", "up", "through", "inside", "along", "out")
 )
@@ -29,14 +30,18 @@ def suits(binding: Binding, phrases: list[Phrase]) -> bool:
     to_keep = verb == "give" and any(p.after == "to" and p.head in ("take", "keep", "have") for p in phrases)
     if verb in _TOWARD and not to_keep and any(p.after not in _TOWARD[verb] and not p.owner for p in people):
         return False
-    if verb == "drop" and any(
-        p.owner and p.after in ("in", "into") and any(map(is_person, p.candidates)) for p in phrases
-    ):
-        return False  # Into someone's hand, which is a gift.
+    if verb == "drop" and any(map(_receives, phrases)):
+        return False
+    if verb in _TOWARD and any(p.first in owned and p.head in _KIN for p in phrases):
+        return False
+    if verb == "give" and any(p.first in owned and p.head in w.VIOLENCE - {"hand", "fist"} for p in phrases):
+        return False  # A knife held to someone's throat.
     if verb == "attack":
         first = phrases[0]
         figures += [p for p in binding.left if p is first and not p.after and binding.has_main and p.determiner != "my"]
-        bodily = any(p.head in w.VIOLENCE for p in phrases)  # "Hurls himself at her, fists flying".
+        bodily = any(
+            w.VIOLENCE.intersection(name_words(p.text)) for p in phrases
+        )  # "Hurls himself at her, fists flying".
         violent = all(p.head in w.VIOLENCE or (bodily and p.head.endswith("self")) for p in figures)
         return violent and (first.after in ("", "at", "for") or (first.after == "with" and "weapon" in binding.roles))
     if verb == "use" and all(p.head in w.MEASURES | {"myself"} for p in figures):
@@ -48,6 +53,17 @@ def suits(binding: Binding, phrases: list[Phrase]) -> bool:
         return any(first.after in role.after for role in roles.values()) or verb == "go" or first.after in w.PARTICLES
     # "Reach my hand to the lamp" has a figure first; "take the lamp this time" only ends with one.
     return not (figures and (figures[0] is first or not binding.has_main))
+
+
+def _receives(phrase: Phrase) -> bool:
+    """What is let go "to Mara" or "into Mara's hand" is given."""
+    marked = phrase.after in ("in", "into") if phrase.owner else phrase.after == "to"
+    return marked and any(map(is_person, phrase.candidates))
+
+
+def _interrupts(clause: Clause) -> bool:
+    """ "Cut him off" and "bring him in" land no blow."""
+    return clause.words[-1].text in ("off", "in") and not clause.opens_with(["finish"])
 
 
 @dataclass(frozen=True)
@@ -71,7 +87,8 @@ class _Shape:
 def is_evident(binding: Binding, clause: Clause, phrases: list[Phrase]) -> bool:
     """A looser word for the verb, with its roles filled as only that verb would have them."""
     affordance, complete = binding.affordance, len(binding.open_roles) <= len(binding.unsure)
-    if not (binding.has_main and complete and binding.is_usual and suits(binding, phrases)):
+    usual = binding.is_usual or (affordance.verb == "attack" and _is_armed(binding))  # A weapon may be lying at hand.
+    if not (binding.has_main and complete and usual and suits(binding, phrases)):
         return False
     used = [phrase for phrase in phrases if phrase not in binding.left]
     shape = _Shape(
@@ -108,6 +125,10 @@ def _takes(s: _Shape) -> bool:
 def _drops(s: _Shape) -> bool:
     lands = s.marked or s.leaves(w.SURFACES) or s.says("down", "fall", "aside", "away", "here", "behind")
     lands |= s.clause.opens_with(("leave", "lose", "deposit", "shed"))
+    beside = (p for p in s.binding.left if p.after in ("on", "onto", "beside", "by", "against", "under"))
+    lands |= s.clause.opens_with(("set", "lay", "place", "prop")) and any(
+        p.determiner in ("the", "a") or p.head == "top" for p in beside
+    )
     involves_someone = any(is_person(seen) for phrase in s.phrases for seen in phrase.candidates[:1])
     return s.cued and s.direct and lands and not involves_someone
 
@@ -123,6 +144,8 @@ def _gives(s: _Shape) -> bool:
 
 def _attacks(s: _Shape) -> bool:
     last = s.used[-1]
+    if _interrupts(s.clause):
+        return False
     if len(s.used) == 2 and (last.after == "at" or (_is_armed(s.binding) and (last.owner or last.after == "into"))):
         return s.cued and not s.leaves(("hand", "palm", "lap", "feet"))
     if _is_armed(s.binding) and last.after == "with" and s.used[0].after in ("for", "at"):
@@ -173,10 +196,13 @@ def is_supported(binding: Binding, clause: Clause, phrases: list[Phrase]) -> boo
     affordance = binding.affordance
     if not suits(binding, phrases):
         return False
-    if affordance.verb == "drop" and any(p.after not in ("", *w.PARTICLES) for p in phrases[:1]):
-        return False  # "Rest on my staff".
+    direct = all(p.after in ("", *w.PARTICLES) and p not in binding.left for p in phrases[:1])
+    if affordance.verb == "drop" and not direct:
+        return False  # "Rest on my staff", "place a bet on the coin".
+    if affordance.verb == "attack" and (_interrupts(clause) or any(p.after == "for" for p in phrases[1:])):
+        return False
     violent = _is_armed(binding) or any(word.noun in w.VIOLENCE - {"hand"} for word in clause.words)
-    if affordance.verb == "attack" and violent and not clause.opens_with(w.GESTURES):
+    if affordance.verb == "attack" and violent and not clause.opens_with(w.GESTURES | w.READYING):
         return True
     instrument = affordance.verb == "use" and any(p.after == "with" and p not in binding.left for p in phrases)
     return instrument or clause.opens_with((affordance.verb, *affordance.words, *affordance.cues))

@@ -59,6 +59,8 @@ class Grounds:
             return self._gesture("pauses in thought" if clause.opens_with(w.THINKING) else "holds back")
         if self._verb("go") and (way := bare_way(clause, scene, self.verbs)):
             return way if isinstance(way, Absent) else self._go(way)
+        if w.IDLE_IDIOMS.match(clause.lowered):
+            return self._gesture(as_gesture(clause, scene.actor.pronoun))
         if clause.foreign_verb:
             return await self._foreign(guesser)
         if (give := self._verb("give")) and (gift := shapes.verbless_gift(clause, give, scene, self.verbs)):
@@ -72,14 +74,7 @@ class Grounds:
             return await self._checked(evident[0], self.phrases, guesser) or self._attempt()
         if self._verb("go") and clause.opens_with(("climb",)) and (way := way_meant(clause, 1, scene)):
             return self._go(way)
-        if tool := next(
-            (
-                p
-                for p in self.phrases
-                if p.after == "with" and p.determiner == "my" and p.is_missing and p.head in w.THINGS
-            ),
-            None,
-        ):
+        if tool := shapes.missing_means(clause, self.phrases):
             return Absent(phrase=tool.text, verb="use")
         if clause.opens_with(w.DEEDS) or clause.tries or (clause.opens_with(["pick"]) and "lock" in clause.lowered):
             return self._attempt()
@@ -97,6 +92,8 @@ class Grounds:
                 if waits
                 else self._gesture(as_gesture(clause, scene.actor.pronoun))
             )
+        if (waits := self._verb("wait")) and shapes.passes_time(clause, self.phrases):
+            return settle(Binding(waits), clause, scene)
         return await self._guessed(guesser) if clause.is_english(self.verbs) else await self._foreign(guesser)
 
     def shows_an_act(self) -> bool:
@@ -141,8 +138,8 @@ class Grounds:
                 return None
             if affordance.verb != "go" and shapes.is_scenery(unknown, phrases, affordance.verb, scene):
                 return self._attempt()
-            if affordance.verb == "go" and not unknown.after and clause.opens_with(("walk", "run")):
-                return self._attempt()  # "Walk the tightrope".
+            if affordance.verb == "go" and shapes.is_a_feat(clause, unknown):
+                return self._attempt()
             if clause.tries and not (unknown.after or unknown.determiner):
                 return self._attempt()  # "Try to look innocent".
             groups = [group for name in binding.wanting(unknown) for group in affordance.roles[name].among]

@@ -18,7 +18,7 @@ from tablestage.runtime.play.reading.binding import question
 from tablestage.runtime.play.reading.clauses import clause_of
 from tablestage.runtime.play.reading.grounding import Grounds
 from tablestage.runtime.play.reading.guessing import Guesser
-from tablestage.runtime.play.reading.joining import implied, joined, only_prepares
+from tablestage.runtime.play.reading.joining import implied, joined, only_prepares, opens_again
 from tablestage.runtime.play.reading.mentions import phrases_in
 from tablestage.runtime.play.reading.parts import parts_of
 from tablestage.runtime.play.reading.results import Absent, Ask, Part, Reading
@@ -78,6 +78,8 @@ class Interpreter:
                 return Reading(written=written, acts=tuple(acts), ask=meaning, rest=rest)
             acts = joined(acts, meaning, part, scene) if acts or not index else [meaning]
             scene = with_focus(scene, meaning)
+            if rest and opens_again(meaning, rest[0], scene):
+                rest = rest[1:]
             if meaning.verb in ("go", "open"):
                 return Reading(written=written, acts=tuple(acts), rest=rest)
         return Reading(written=written, acts=tuple(acts))

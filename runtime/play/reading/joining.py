@@ -15,6 +15,7 @@ from tablestage.runtime.play.reading.results import Ask, Part
 from tablestage.runtime.play.reading.ways import is_direction
 
 _LONGEST_DEED = 300
+_OPENING = ("open", "lift", "raise", "pull", "push", "swing", "throw", "flip", "slide", "ease", "heave")
 _ON_THE_SPOT = ("reach", "lean", "turn", "stoop", "bend", "crouch", "squat", "kneel", "stand")
 
 
@@ -46,9 +47,25 @@ def implied(ask: Ask, clause: Clause, named: Sequence[Id], scene: Scene) -> Act 
     meant = [id for id in named if id in ask.options]
     if not ask.act or not ask.role or ask.act.verb not in ("use", "attack", "open", "take") or len(meant) != 1:
         return ask
-    if clause.phrases(scene) and "trigger" not in clause.lowered:
+    if any(phrase.is_missing or phrase.candidates or phrase.pronoun for phrase in clause.phrases(scene)):
         return ask
     return ask.act.model_copy(update={"roles": ask.act.roles | {ask.role: meant[0]}})
+
+
+def opens_again(act: Act, following: Part, scene: Scene) -> bool:
+    """In "unlock the chest and lift the lid", the first clause has already opened it."""
+    clause = clause_of(following.text, scene)
+    opens = clause.opens_with(["open"]) or not {"open", "lid"}.isdisjoint(word.text for word in clause.words)
+    if (
+        act.verb != "open"
+        or following.speech
+        or not following.continues
+        or not opens
+        or not clause.opens_with(_OPENING)
+    ):
+        return False
+    named = [phrase for phrase in clause.phrases(scene) if phrase.head not in ("open", "wide", "lid")]
+    return all(any(seen.id in act.roles.values() for seen in phrase.candidates[:1]) for phrase in named)
 
 
 def joined(before: Sequence[Act], act: Act, part: Part, scene: Scene) -> list[Act]:

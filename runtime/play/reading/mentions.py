@@ -96,6 +96,8 @@ def _vocabulary(seen: Seen) -> dict[str, int]:
             if not (is_person(seen) and name == seen.name and name[:1].isupper()):
                 scores = dict.fromkeys(w.synonyms(head), _SYNONYM) | scores
     if is_person(seen):
+        for title in (word for word in name_words(seen.name)[:-1] if word in w.PEOPLE):
+            scores = dict.fromkeys(w.synonyms(title), _SYNONYM) | scores
         scores = dict.fromkeys({"he": w.MEN, "she": w.WOMEN}.get(seen.pronoun, w.MEN | w.WOMEN), _SYNONYM) | scores
     if "exits" in seen.groups:
         scores |= {f"{word}ward": score for word, score in scores.items() if word in w.DIRECTIONS.values()}

@@ -35,6 +35,7 @@ _STATES = regex.compile(
     r"|^(?:i|we) (?:don't |do not |really |just )?(?:need|know|heard|believe|suppose|guess|mean|love|hate|like|came|saw"
     r"|agree|understand|want(?! to)|think (?!about|of))"
 )
+_YOU = regex.compile(r"(?<!\bthank )\byou(?! (?:go|are) ,)")
 _SETS_OFF = regex.compile(r"(?:off|back|heading|going) (?:\w+ )?to\b")
 _Kind = Literal["quote", "action", "prose"]
 
@@ -119,7 +120,7 @@ def _is_said(clause: Clause, scene: Scene, verbs: Sequence[Affordance], by_defau
     # A remark can lead up to a deed: "I'm starving, so I head for the kitchen".
     later = [clause_of(clause.text[joint.end() :], scene) for joint in _JOINT.finditer(clause.text)]
     deeds = (each for each in (clause, *later) if each.meant and _acts(each, verbs))
-    if any(each.has_subject or _SETS_OFF.match(each.lowered) for each in deeds) and "you" not in lowered:
+    if any(each.has_subject or _SETS_OFF.match(each.lowered) for each in deeds) and not _YOU.search(lowered):
         return False
     if _orders_someone(clause, scene, verbs):
         return True
@@ -172,6 +173,10 @@ def _reports_speech(clause: Clause) -> bool:
         clause.opens_with(("promise", "swear")) and following[:1] != ["the"]
     )
     if clause.opens_with(("observe", "note", "order")) and following[:1] != ["to"]:
+        return False
+    if clause.opens_with(["lie"]) and following[:1] not in (["to"], ["about"], ["and"], [","]):
+        return False
+    if clause.opens_with(["add"]) and w.DETERMINERS.union(w.PRONOUNS).difference(["that"]).intersection(following[:1]):
         return False
     speaks = aloud or clause.opens_with(w.SPEAKING) or w.SPEECH_IDIOMS.match(clause.lowered) is not None
     return speaks and not spoken_to_them and clause.words[0].text != "thanks"

@@ -14,6 +14,8 @@ from tablestage.runtime.play.reading.clauses import Clause
 from tablestage.runtime.play.reading.mentions import Phrase, is_person
 
 _SURVEYS = regex.compile(r"\b(?:scan|survey|a?round\b|about\b)")
+_FOR_A_TIME = regex.compile(r"\w+ (?:\w+ )?for (?:\w+ ){1,3}(?:minute|hour)s?")
+_VISTAS = w.word_set("vistas")
 _QUALITIES = frozenset().union(*w.CONTRASTS, ("old", "great", "big", "small", "little", "large"))
 
 
@@ -26,7 +28,7 @@ def words_of_a_look(clause: Clause, phrases: list[Phrase]) -> int:
 
 def surveys(clause: Clause, place: Phrase) -> bool:
     """ "Scan the beach" is a look around, whatever this place is called."""
-    return place.head in w.PLACES and _SURVEYS.search(clause.lowered) is not None
+    return place.head in _VISTAS or (place.head in w.PLACES and _SURVEYS.search(clause.lowered) is not None)
 
 
 def verbless_gift(clause: Clause, give: Affordance, scene: Scene, verbs: Sequence[Affordance]) -> Binding | None:
@@ -46,6 +48,14 @@ def names_a_possession(phrases: list[Phrase]) -> bool:
     return any("carried" in seen.groups and not phrase.after for phrase in phrases[:1] for seen in phrase.candidates)
 
 
+def missing_means(clause: Clause, phrases: list[Phrase]) -> Phrase | None:
+    """The tool or the payment that a clause counts on and the actor lacks."""
+    lacking = (phrase for phrase in phrases if phrase.after == "with" and phrase.is_missing)
+    return next(
+        (p for p in lacking if clause.opens_with(["pay"]) or (p.determiner == "my" and p.head in w.THINGS)), None
+    )
+
+
 def moves_in_the_room(clause: Clause, phrases: list[Phrase]) -> bool:
     """ "I walk over to the window"."""
     if len(phrases) != 1 or not clause.opens_with(w.POSTURES):
@@ -53,6 +63,19 @@ def moves_in_the_room(clause: Clause, phrases: list[Phrase]) -> bool:
     (goal,) = phrases
     there = any(map(is_person, goal.candidates[:1])) or (goal.is_missing and goal.head in w.FURNITURE)
     return there and goal.after in ("to", "toward", "towards", "beside", "by")
+
+
+def is_a_feat(clause: Clause, unknown: Phrase) -> bool:
+    """ "Walk the tightrope" and "squeeze behind the crates" name no destination."""
+    if unknown.after:
+        return unknown.after in ("behind", "under", "beneath", "underneath", "between")
+    return clause.opens_with(("walk", "run"))
+
+
+def passes_time(clause: Clause, phrases: list[Phrase]) -> bool:
+    """ "Soak for half an hour"."""
+    idle = not any(phrase.candidates or phrase.pronoun for phrase in phrases)
+    return idle and not clause.opens_with(w.STATES) and _FOR_A_TIME.fullmatch(clause.lowered) is not None
 
 
 def has_an_object(clause: Clause, phrases: list[Phrase]) -> bool:

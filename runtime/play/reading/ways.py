@@ -44,6 +44,9 @@ def way_meant(clause: Clause, skip: int, scene: Scene) -> Seen | None:
     exits = scene.group("exits")
     words = [direction_in(word.text) for word in clause.words[skip:] if not w.is_adverb(word.text)]
     if not _STAIRS.isdisjoint(words):
+        named = [way for way in exits if not (set(words) - _VAGUE).isdisjoint(name_words(way.name))]
+        if len(named) == 1:
+            return named[0]
         words = [word for word in words if word in ("up", "down")] or [
             "down" if clause.opens_with(["descend"]) else "up"
         ]

@@ -37,7 +37,7 @@ AIMING, CONSUMING, STATES, FOREIGN = (word_set(key) for key in ("aiming", "consu
 VIOLENCE, FURNITURE, MEASURES = word_set("violence"), word_set("furniture"), word_set("measures")
 NIBBLING, APPLYING, PARTITIVES = word_set("nibbling"), word_set("applying"), word_set("partitives")
 POSTURES, READYING, EXPRESSIVE = word_set("postures"), word_set("readying"), word_set("expressive")
-SPEECH_IDIOMS = regex.compile(_DATA["speech_idioms"])
+SPEECH_IDIOMS, IDLE_IDIOMS = regex.compile(_DATA["speech_idioms"]), regex.compile(_DATA["idle_idioms"])
 FOREIGN_VERBS = {word: verb for verb, words in _DATA["foreign_verbs"].items() for word in words.split()}
 ASSOCIATIONS = {
     place: frozenset(words.split()) for places, words in _DATA["associations"].items() for place in places.split()
@@ -53,7 +53,7 @@ _SYNONYMS = [frozenset(line.split()) for kind in ("things", "places", "people") 
 THINGS, PLACES, PEOPLE = (frozenset(" ".join(_DATA[kind]).split()) for kind in ("things", "places", "people"))
 NOUNS = frozenset().union(*_SYNONYMS)
 WEAPONS = frozenset().union(*(line for line in _SYNONYMS if "weapon" in line), word_set("bludgeons"))
-KNOWN = NOUNS | INTANGIBLE | FUNCTION_WORDS | GESTURES | DEEDS | THINKING | OPENERS | SPEAKING.keys()
+KNOWN = NOUNS.union(word_set("creatures"), INTANGIBLE, FUNCTION_WORDS, GESTURES, DEEDS, THINKING, OPENERS, SPEAKING)
 
 
 @dataclass(frozen=True)
@@ -108,6 +108,8 @@ def is_typo_of(typed: str, meant: str) -> bool:
     if len(meant) < 4 or len(typed) < 3 or typed in KNOWN or typed[0] != meant[0]:
         return False
     if len(meant) <= 5 and len(typed) == len(meant) and sorted(typed) != sorted(meant):
+        return False
+    if len(meant) == 4 and not set(typed) <= set(meant):
         return False
     return OSA.distance(typed, meant, score_cutoff=2) <= (2 if len(meant) >= 9 else 1)
 
