@@ -127,6 +127,7 @@ async def test_unquoted_talk_is_speech(read, line, meant):
         ("I decide not to hit Ulf", "emote"),
         ("I unwrap the apple and take a bite", "use apple"),
         ("soak for half an hour", "wait"),
+        ("I toss Ulf the sapphire", "no sapphire"),
         ("I nibble on the apple", "use apple"),
         ("eat a slice of the apple", "use apple"),
         ("Ro drinks the apple", "use apple"),

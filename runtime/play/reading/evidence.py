@@ -199,10 +199,12 @@ def is_supported(binding: Binding, clause: Clause, phrases: list[Phrase]) -> boo
     direct = all(p.after in ("", *w.PARTICLES) and p not in binding.left for p in phrases[:1])
     if affordance.verb == "drop" and not direct:
         return False  # "Rest on my staff", "place a bet on the coin".
-    if affordance.verb == "attack" and (_interrupts(clause) or any(p.after == "for" for p in phrases[1:])):
+    if affordance.verb == "attack" and (
+        _interrupts(clause) or any(p.after == "for" and p.candidates for p in phrases[1:])
+    ):
         return False
     violent = _is_armed(binding) or any(word.noun in w.VIOLENCE - {"hand"} for word in clause.words)
-    if affordance.verb == "attack" and violent and not clause.opens_with(w.GESTURES | w.READYING):
+    if affordance.verb == "attack" and violent and not clause.opens_with(w.GESTURES | w.READYING - {"grab", "grip"}):
         return True
     instrument = affordance.verb == "use" and any(p.after == "with" and p not in binding.left for p in phrases)
     return instrument or clause.opens_with((affordance.verb, *affordance.words, *affordance.cues))

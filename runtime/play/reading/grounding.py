@@ -74,6 +74,8 @@ class Grounds:
             return await self._checked(evident[0], self.phrases, guesser) or self._attempt()
         if self._verb("go") and clause.opens_with(("climb",)) and (way := way_meant(clause, 1, scene)):
             return self._go(way)
+        if give and (lacking := shapes.missing_gift(clause, self.phrases, give)):
+            return Absent(phrase=lacking.text, verb="give")
         if tool := shapes.missing_means(clause, self.phrases):
             return Absent(phrase=tool.text, verb="use")
         if clause.opens_with(w.DEEDS) or clause.tries or (clause.opens_with(["pick"]) and "lock" in clause.lowered):
@@ -164,7 +166,7 @@ class Grounds:
         verb = await guesser.verb(clause.text, self._plausible())
         if verb == "emote" and self.may_be_speech and shapes.has_an_object(clause, phrases):
             return self._attempt()
-        if verb == "emote" and self.may_be_speech and not self.cued and shapes.is_remark(clause):
+        if verb == "emote" and self.may_be_speech and shapes.is_remark(clause, self.verbs):
             verb = "say"
         if verb == "say" and (not clause.has_subject or clause.opens_with(w.STATES)):
             return speech_act(Part(text=clause.text, speech=True), scene, self.written)

@@ -5,6 +5,7 @@ from typing import Literal, cast
 
 import regex
 
+from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.percepts import Manner, Scene
 from tablestage.runtime.play.reading import words as w
@@ -35,6 +36,7 @@ _STATES = regex.compile(
     r"|^(?:i|we) (?:don't |do not |really |just )?(?:need|know|heard|believe|suppose|guess|mean|love|hate|like|came|saw"
     r"|agree|understand|want(?! to)|think (?!about|of))"
 )
+_BUILT_IN = frozenset(each.verb for each in built_in_verbs())
 _YOU = regex.compile(r"(?<!\bthank )\byou(?! (?:go|are) ,)")
 _SETS_OFF = regex.compile(r"(?:off|back|heading|going) (?:\w+ )?to\b")
 _Kind = Literal["quote", "action", "prose"]
@@ -204,9 +206,9 @@ def _clauses(sentence: str, scene: Scene, verbs: Sequence[Affordance]) -> Iterat
                 or left.has_subject
                 or (handles and not left.opens_with(w.FUNCTION_WORDS | w.OPENERS))
             ):
-                yield _part(left, scene)
+                yield _part(left, scene, verbs)
             start, verb = joint.end(), f"{left.commands(verbs)[0][0].verb} " if shares_verb else ""
-    yield _part(clause_of(verb + sentence[start:], scene), scene)
+    yield _part(clause_of(verb + sentence[start:], scene), scene, verbs)
 
 
 def _only_gestures(clause: Clause, verbs: Sequence[Affordance]) -> bool:
@@ -222,9 +224,10 @@ def _is_second_object(left: Clause, right: Clause, scene: Scene, verbs: Sequence
     return bool(phrases) and not phrases[0].after and (bool(phrases[0].candidates) or phrases[0].determiner == "the")
 
 
-def _part(clause: Clause, scene: Scene) -> Part:
+def _part(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> Part:
     """A clause. One that reports speech is cut into its lead and what is said."""
-    if not _reports_speech(clause):
+    # A pack may make a verb of its own out of a word for speaking, such as "accuse".
+    if not _reports_speech(clause) or any(each.verb not in _BUILT_IN for each, _ in clause.commands(verbs)):
         return Part(text=clause.text)
     if w.SPEECH_IDIOMS.match(clause.lowered):
         return Part(text=clause.text, speech=True, lead=clause.text, manner="described")

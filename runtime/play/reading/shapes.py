@@ -56,6 +56,14 @@ def missing_means(clause: Clause, phrases: list[Phrase]) -> Phrase | None:
     )
 
 
+def missing_gift(clause: Clause, phrases: list[Phrase], give: Affordance) -> Phrase | None:
+    """What "I toss Ulf the grenade" would give, when there is none."""
+    if len(phrases) != 2 or not clause.opens_with(give.cues) or any(p.after or p.owner for p in phrases):
+        return None
+    person, thing = phrases
+    return thing if any(map(is_person, person.candidates)) and thing.is_missing and thing.head in w.THINGS else None
+
+
 def moves_in_the_room(clause: Clause, phrases: list[Phrase]) -> bool:
     """ "I walk over to the window"."""
     if len(phrases) != 1 or not clause.opens_with(w.POSTURES):
@@ -98,11 +106,12 @@ def _acts_outward(phrases: list[Phrase]) -> bool:
     return not any(phrase.head in w.BODY or phrase.determiner in ("my", "his", "her") for phrase in phrases)
 
 
-def is_remark(clause: Clause) -> bool:
+def is_remark(clause: Clause, verbs: Sequence[Affordance]) -> bool:
     """A small model takes verbless talk for a gesture, but a gesture has a subject, a known verb or a body."""
     if clause.has_subject or any(word.noun in w.BODY for word in clause.words):
         return False
-    return not clause.words[0].text.endswith("ing") and not clause.opens_with(w.GESTURES | w.POSTURES)
+    known = w.GESTURES.union(w.POSTURES, *(each.cues for each in verbs), *(each.words for each in verbs))
+    return not clause.words[0].text.endswith("ing") and not clause.opens_with(known)
 
 
 def is_scenery(unknown: Phrase, phrases: list[Phrase], verb: str, scene: Scene) -> bool:
