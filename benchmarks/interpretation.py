@@ -12,6 +12,7 @@ import harness
 from tablestage.config.errors import UserError
 from tablestage.inference.lanes import Models
 from tablestage.inference.requests import Call, ModelError
+from tablestage.inference.speech.tidying import tidied
 from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.play.prompting import Prompts
@@ -40,6 +41,11 @@ async def read(models: Models, prompts: Prompts, scene: Scene, text: str, calls:
     return [*acts, ["ask"]]
 
 
+def as_spoken(text: str) -> str:
+    bare = tidied(text.replace("*", ""))
+    return bare[:1].upper() + bare[1:] + "." * bare[-1:].isalnum()
+
+
 def same(act: list[str], wanted: list[str]) -> bool:
     return act[0] == wanted[0] and set(wanted[1:]) <= set(act[1:])
 
@@ -56,6 +62,7 @@ async def main() -> None:
     parser.add_argument(
         "files", nargs="*", type=Path, default=sorted(harness.ROOT.glob("benchmarks/cases/held-out/*.json"))
     )
+    parser.add_argument("--spoken", action="store_true", help="without quotes and asterisks, as a transcript has it")
     args = parser.parse_args()
     sets: list[Any] = [json.loads(file.read_text(encoding="utf-8-sig")) for file in args.files]
     totals = dict.fromkeys(("cases", "right", "harmful", "asked"), 0)
@@ -65,7 +72,9 @@ async def main() -> None:
         for each in sets:
             for case in each["cases"]:
                 scene = scene_from(each["scene"], case.get("focus", ()))
-                acts = await read(models, prompts, scene, case["text"], calls)
+                acts = await read(
+                    models, prompts, scene, as_spoken(case["text"]) if args.spoken else case["text"], calls
+                )
                 right, harmful = judge(acts, case["accept"])
                 for key, counts in zip(totals, (True, right, harmful, ["ask"] in acts), strict=True):
                     totals[key] += counts
@@ -77,7 +86,7 @@ async def main() -> None:
         figures = {**totals, "seconds": round(time.monotonic() - started, 1), "model_calls": len(calls)}
         figures |= {
             "model": await harness.model_name(models),
-            "settings": {"temperature": settings.lanes.interpret.temperature},
+            "settings": {"temperature": settings.lanes.interpret.temperature, "spoken": args.spoken},
         }
     figures["real_model"] = figures["model"] != "stand-in"
     targets = {"90% right": totals["right"] >= 0.9 * totals["cases"], "no harmful misreading": not totals["harmful"]}

@@ -144,8 +144,9 @@ class Client:
             raise UserError(payload["text"])
         if frame.sequence and frame.sequence <= (self._sequence or 0):
             return False
-        if frame.type == m.Question.type:
-            self._token = payload["token"]
+        answered = frame.type == m.Accepted.type and not payload["text"].lstrip().startswith("/")
+        if frame.type in (m.Question.type, m.Interrupted.type) or (answered and frame.sequence):
+            self._token = payload.get("token")  # It may have been answered on another device.
         elif frame.type == m.Narrated.type or (frame.type == m.Closed.type and not payload["narrating"]):
             self._open.discard(input_id)
         self._unacknowledged.pop(input_id, None)

@@ -28,7 +28,7 @@ async def test_hostile_acts_between_players_are_gated(table, line):
 
 async def test_hostile_words_gifts_and_agreed_trades_stay_free(table):
     ash = await table.join("Ash")
-    for line in ("Ash, I'll kill you, you coward.", "give Ash a coin", "trade a coin for the axe with Ash"):
+    for line in ("Ash, I'll kill you, you coward.", "give Ash a coin", "trade a coin for Ash's axe"):
         assert (await table.play(line)).status == "completed"
     await ash.play("buy the coin from Kit")
     assert table.count("Kit", "axe") == 2
@@ -136,3 +136,31 @@ async def test_every_decision_and_act_is_in_the_audit(table, standin):
     ]
     assert records[1]["arguments"] == {"item": "coin", "recipient": "Ada"}
     assert "I search the cobbles" in records[5]["reason"]
+
+
+async def flag(table):
+    await table.clock.flag(WORLD, await table.worlds.passage_seen(WORLD, table.player, None), None)
+    await table.news()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Ada, tell me of the offal buckets.", "/again", "/again"],
+        ["Ada, tell me of the offal buckets.", "/recap"],
+        ['give a coin and say "the offal stinks here"'],
+    ],
+)
+async def test_a_flag_reaches_second_goes_quotations_and_open_questions(table, standin, lines):
+    await table.play(*lines)
+    await flag(table)
+    standin.requests.clear()
+    await table.play("Ada", "Ada, hello")
+    assert "offal" not in repr(standin.requests) + repr(await table.history())
+
+
+async def test_a_flagged_clue_is_not_found_again(table, standin):
+    ash = await table.join("Ash")
+    assert "Cart tracks" in (await table.play("I search the cobbles")).text
+    await flag(table)
+    assert "Cart tracks" not in (await ash.play("I search the cobbles")).text + text_of(standin.asked("rule")[-1])

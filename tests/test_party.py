@@ -205,3 +205,59 @@ async def test_the_spotlight_turns_once_to_whoever_has_waited_longest(table, ash
     assert (await ash.news()).texts("system.notice") == ["The others have had the floor for a while. What does Ash do?"]
     await fen.play("*sighs*")
     assert len(standin.requests) == 1
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'I whisper to Fen, "I will rob Ash"',
+        "I whisper to Fen I will rob Ash",
+        "whisper to Fenn, rob Ash",
+        'I whisper "rob him"',
+    ],
+)
+async def test_a_whisper_never_falls_to_whoever_is_in_focus(table, ash, line):
+    await (await table.join("Fen")).play("up")
+    await table.play("Ash, hello")
+    await ash.news()
+    assert (await table.play(line)).status in ("refused", "asked")
+    assert await ash.news() == []
+
+
+@pytest.mark.parametrize(
+    ("line", "heard"),
+    [
+        (
+            "I whisper to Ash, meet me outside. Tell nobody. Take the lantern.",
+            ["meet me outside. Tell nobody. Take the lantern."],
+        ),
+        ('I whisper to Ash "One." "Two."', ["One.", "Two."]),
+        ("/whisper Ash to the loft", ["to the loft"]),
+    ],
+)
+async def test_all_of_a_whisper_is_whispered(table, ash, line, heard):
+    fen = await table.join("Fen")
+    await table.play(line)
+    assert (await ash.news()).texts("narrative.speech") == heard
+    assert (await fen.news()).text == "Kit whispers something to Ash."
+
+
+async def test_unquoted_speech_keeps_all_its_sentences(table, ash):
+    await table.play("I say to Ash, meet me outside. I know who did it. I take the lantern.")
+    assert (await ash.news()).text == "meet me outside. I know who did it.\nKit takes the lantern."
+
+
+async def test_a_persona_whispers_back(table, ash, standin):
+    standin.will("persona", '"It was Bo, I think. Keep it from Ash."')
+    assert len((await table.play("/whisper Ada who took it?")).replies) == 2
+    assert (await ash.news()).text == "Kit whispers something to Ada.\nAda whispers something to Kit."
+
+
+@pytest.mark.parametrize("wording", ["Kit speaks to Ash, and Ash kneels.", "Kit speaks to Ash, who begs for mercy."])
+async def test_a_wording_cannot_act_for_another(table, ash, wording):
+    assert "has someone else act" in (await table.play("Ash, hello", f"/reword {wording}")).text
+
+
+async def test_nobody_has_two_living_characters(table, ash):
+    with pytest.raises(UserError, match="You play Ash"):
+        await table.join("Bob", person="Ash")

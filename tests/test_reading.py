@@ -55,6 +55,19 @@ def read(settings, models):
         ("I ask Ulf where the horse went", "say Ulf"),
         ("move and I'll kill you, Ulf", "say Ulf"),
         ("*bows* good day to you", "emote; say"),
+        ("I say good evening Greta and then I take the lantern.", "say Greta; take lantern"),
+        ("I tell Ulf he pays and then I kill him.", "say Ulf"),
+        ("I want to kill Ulf", "ask"),
+        ("head to teh lotf", "go loft"),
+        ("I'll take the lantern. *picks it up*", "take lantern"),
+        ("take the lid off the chest", "open tack chest"),
+        ("I give Ulf a good once-over", "look Ulf"),
+        ("I didn't take it, Mother Greta, I swear it", "say Greta"),
+        ('"Cold," I remark, turning to the guard.', "say Ulf"),
+        ("swipe the lantern before Ulf turns round", "take lantern"),
+        ("dont need it anymore, drop the dagger", "drop dagger"),
+        ("had enough of this, im going to the loft", "go loft"),
+        ("I want to attack Ulf", "attack Ulf"),
         ("I don't attack Ulf", "emote"),
         ("I'll stab Ulf tomorrow", "emote"),
         ("I give Greta a smile", "emote"),
@@ -223,3 +236,8 @@ async def test_no_line_crashes_the_interpreter(read):
     bits = [*words.split(), *",.?!\"“*'「\n"]
     for _ in range(600):
         assert await read(chance.choice((" ", " ", "")).join(chance.choices(bits, k=chance.randint(1, 9))))
+
+
+async def test_a_verb_of_aiming_is_no_attack_on_its_object(read, standin):
+    standin.will("interpret", {"verb": "attack"})
+    assert await read("I fire Ulf") == "ask"

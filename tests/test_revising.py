@@ -72,7 +72,8 @@ async def test_only_one_s_own_turn_and_only_the_latest(table, standin):
     ash = await table.join("Ash")
     await ash.play("up")
     await table.play("take the lantern")
-    assert "someone else's" in (await ash.play("/undo")).text
+    for order in ("/undo", "/again"):
+        assert "someone else's" in (await ash.play(order)).text
     standin.will("persona", [held := asyncio.Event(), '"Yes, what is it?"'])
     slow = await table.send("Ada, a word?")
     await table.until(lambda frame: frame.type == "narrative.speech")

@@ -92,6 +92,8 @@ def test_only_a_known_name_is_mended_and_only_when_no_other_is_as_near():
         ("'It's late.'", "It's late."),
         (" - [coughs] Go north (wind howling). *sighs*", "Go north."),
         ("「北へ行く」（笑）", "北へ行く"),
+        ("Um, take the, uh, lantern.", "take the lantern."),
+        ("Er kommt um acht.", "Er kommt um acht."),
         ("[BLANK_AUDIO]", ""),
         ("♪ la la ♪ ...", ""),
     ],

@@ -129,8 +129,7 @@ async def test_history_pages_and_searches_by_keyboard(browser, host, table):
     await kit.sees("The story so far")
     await kit.sees("Kit nods.")
     await kit.page.get_by_role("button", name="Earlier").press("Enter")
-    await kit.sees("the flour is missing")
-    assert await kit.story.locator(".gesture").count() == 55
+    await expect(kit.story.locator(".gesture")).to_have_count(55)
     await kit.page.get_by_role("button", name="Search").press("Enter")
     await kit.page.keyboard.type("MARZIPAN\n")
     await expect(kit.page.locator(".results .speech")).to_contain_text("The word is marzipan.")
@@ -166,3 +165,20 @@ async def test_the_operator_governs_sets_a_password_and_kicks(browser, host, tab
     await panel.click("Kick Ash")
     await panel.click("Kick")
     await expect(ash.page.get_by_role("alert")).to_have_text("The operator has removed you from this table.")
+
+
+async def test_two_devices_share_a_question_and_one_s_own_words_can_be_flagged(browser, host, table):
+    ash = await table.join("Ash")
+    one, other = await browser.open(host.own_link()), await browser.open(host.own_link())
+    await one.type("give a coin")
+    await other.sees("Who do you give it to")
+    await one.story.get_by_role("button", name="Ash", exact=True).press("Enter")
+    await expect(one.page.get_by_label("What you say or do")).to_be_focused()
+    await other.sees("You give a coin to Ash.")
+    await other.type("Ash, you are offal.")
+    await other.sees("read as: say to Ash")
+    await other.click("Stop the scene (safety flag)")
+    await other.click("Stop it now")
+    await other.sees("Someone has asked to stop")
+    seen = (await ash.history()).text
+    assert ("gives a coin" in seen, "offal" in seen) == (True, False)

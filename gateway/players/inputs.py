@@ -40,11 +40,12 @@ class Inputs:
 
     async def take(self, data: str | bytes) -> list[m.Payload]:
         """The replies that are for this connection alone, and not stored."""
-        input_id, in_time = None, self._house.frames.allows((self._world, self._connection.person))
+        input_id = None
         try:
             frame = m.Frame.model_validate_json(data)
             input_id = frame.message_id if frame.type in (m.PlayerInput.type, m.SafetyFlag.type) else None
-            if not in_time:
+            # A flag has an allowance of its own, so that nothing else a player has sent can use it up.
+            if not self._house.frames.allows((self._world, self._connection.person, frame.type == m.SafetyFlag.type)):
                 raise TurnedAway("too_fast", f"That is over {m.FRAMES_A_SECOND} messages a second. Send it again.")
             if str(frame.protocol_version).partition(".")[0] != str(m.PROTOCOL_VERSION):
                 raise TurnedAway("bad_version", f"This host speaks protocol version {m.PROTOCOL_VERSION}.")

@@ -201,7 +201,7 @@
           bash, club, lunge at, swing at, headbutt, tackle, assault, slay, beat up, clobber, whack, throttle,
           knock out, open fire, slug, zap, blast, gun down, cut down, take a swing, lash out, pummel, wallop, bludgeon,
           maul, backhand, pistol whip, pistol whips, tase, behead, decapitate, smite, mug, cuff, clout, sucker punch,
-          gore, shank, garrotte, spear, lash out at, take a swipe, fire, pull the trigger, squeeze the trigger,
+          gore, shank, garrotte, spear, lash out at, take a swipe, fire at, pull the trigger, squeeze the trigger,
           open fire on, fire on, fire upon, pounce on, stomp on, lay into, set upon]
   cues: [lunge, swing, cut, charge, thrust, plunge, bury, drive, slice, smash, jab, elbow, knee, shove, hurl, throw,
          beat, fire, hack, slit, knife, deck, sock, bite, pummel, skewer, ram, slam, crack, sink, stick, gut, wallop,

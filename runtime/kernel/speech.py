@@ -18,7 +18,11 @@ def speak(frame: Frame, act: Act) -> None:
         if "listener" not in frame.roles:
             raise Refused("A whisper needs someone to hear it.")
         hearers = [frame.roles["listener"]]
-        frame.tell((id for id in frame.others() if id not in hearers), "{actor} whispers something to {listener}.")
+        last = [each.percept for each in frame.state.minds[act.actor].recent[-1:]]
+        if not any(
+            each.manner == "whispered" and each.roles == frame.mentions("", "actor", "listener") for each in last
+        ):
+            frame.tell((id for id in frame.others() if id not in hearers), "{actor} whispers something to {listener}.")
     roles = frame.mentions("", "actor", "listener")
     frame.show([act.actor, *hearers], Percept(kind="speech", roles=roles, text=act.text, manner=act.manner))
     only_asks = act.manner in ("asked", "described") or (

@@ -162,6 +162,8 @@ class _Playing:
         text = f"You see no {phrase} here."
         if absent.verb in ("give", "drop"):
             text = f"You have no {phrase}, or there is none here."
+        elif absent.verb == "say":
+            text = f"Nobody here goes by “{phrase}”, so you say nothing."
         elif absent.verb == "go":
             explore = Act(actor=self._input.subject, verb="attempt", text=f"reach the {phrase}")
             if await self._act("explore", explore, exploring=True):

@@ -211,7 +211,9 @@ def _wants_another(wanted: Phrase | None) -> bool:
 
 def _clues(state: State, clause: Clause, scene: Scene, notes: list[str]) -> Iterator[Choice]:
     known, said = state.knowledge[scene.actor.id], terms(clause.text)
-    facts = [state.facts[id] for id in state.findable.get(scene.of.id, ()) if id not in known]
+    facts = [
+        state.facts[id] for id in state.findable.get(scene.of.id, ()) if id not in known and id not in state.withheld
+    ]
     pointed = [fact for fact in facts if said & terms(" ".join(fact.about))]
     for letter, fact in zip("ABC", pointed or (facts if clause.opens_with(_SEARCHES) else ()), strict=False):
         notes.append(f"Clue {letter}: {fact.text}")

@@ -9,6 +9,7 @@ import regex
 from tablestage.inference.lanes import Models
 from tablestage.inference.requests import Call, Request
 from tablestage.runtime.kernel.frame import capitalised
+from tablestage.runtime.kernel.names import fold
 from tablestage.runtime.kernel.things import Character, Frozen, Id
 from tablestage.runtime.play.prompting import Limits, Prompts
 from tablestage.runtime.play.reading import words as w
@@ -70,12 +71,21 @@ def fault_in(wording: str, deed: Deed) -> str | None:
     for name in deed.named:
         if alike(nouns(name) - w.FUNCTION_WORDS).isdisjoint(nouns(wording)):
             return f"it must still name {name}"
+    others = nouns(*deed.bystanders) - w.FUNCTION_WORDS
+    if any(_acts_in(fold(wording), regex.escape(name)) for name in others & done):
+        return "it has someone else act"
     for word in words:
         text, stems = wording[word.start : word.end], set(w.stems(word.text))
-        if word.noun in nouns(*deed.bystanders) - w.FUNCTION_WORDS - done:
+        if word.noun in others - done:
             return f"it brings in {text}"
         if stems.isdisjoint(done) and not _OUTCOMES.isdisjoint(stems):
             return f"“{text}” would change what happened"
         if word.noun not in given and (word.noun in w.THINGS - w.BODY - w.word_set("ambient") or text.isdigit()):
             return f"“{text}” was no part of it"
     return None
+
+
+def _acts_in(wording: str, name: str) -> bool:
+    """Whether the name opens a clause, or has one hung on it."""
+    opens = rf"(?:^|[,.;:!?—]|\b(?:and|while|as|but|so|then|when|until|makes?|making|has))\s*{name}\b(?!'s)"
+    return regex.search(rf"{opens}|\b{name}\W+(?:who|that|(?:and|so) (?:s?he|they))\b", wording) is not None

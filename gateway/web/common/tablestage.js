@@ -128,8 +128,9 @@ export class Table extends EventTarget {
     if (sequence !== null && sequence <= this.#sequence) return;
     this.#sequence = sequence ?? this.#sequence;
     if (this.#unacknowledged.delete(payload.input_id)) this.#watch();
-    if (type === "narrative.question") this.#token = payload.token;
-    if (type === "audio.final" && payload.submitted) this.#token = null;
+    // A question may have been answered on another device.
+    const answered = type === "turn.accepted" && !payload.repeat && !payload.text.trimStart().startsWith("/");
+    if (answered || type === "narrative.question" || type === "safety.interrupted") this.#token = payload.token ?? null;
     if (type === "system.welcome") {
       this.#failures = 0;
       this.#token = payload.question_token;

@@ -45,6 +45,12 @@ export class Composer {
     this.#sent.set(this.table.send([...line].slice(0, MAX_LINE + 1).join(""), options), line);
   }
 
+  /** For a button that is about to go. Focus moves here, unless that would bring up a phone's keyboard. */
+  answer(line) {
+    this.send(line);
+    if (matchMedia("(pointer: fine)").matches) this.input.focus();
+  }
+
   begin(words) {
     this.input.value = words + this.input.value;
     this.input.focus();

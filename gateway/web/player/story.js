@@ -39,8 +39,8 @@ export class Story {
 
   /** The latest passages, as `[turn, opening words]`. */
   passages() {
-    const told = [...this.root.querySelectorAll(":is(.speech, .event, .prose, .ooc)[data-turn]")];
-    const words = (entry) => [...entry.children].map((child) => child.textContent).join(" ").slice(0, 70);
+    const told = [...this.root.querySelectorAll(":is(.line, .speech, .event, .prose, .ooc)[data-turn]")];
+    const words = (entry) => [...entry.childNodes].map((child) => child.textContent).join(" ").slice(0, 70);
     return [...new Map(told.map((entry) => [entry.dataset.turn, words(entry)]))].slice(-12).reverse();
   }
 

@@ -33,6 +33,7 @@ export function sitDown(seat, show) {
     const { type, payload } = frame;
     if (type === "system.error") problem = payload.text;
     if (type === "system.welcome") {
+      if (screen && screen.watching !== (payload.role === "spectator")) return location.reload();
       if (!payload.character && payload.role === "player") return askForCharacter(payload);
       const isNew = screen?.character !== payload.character;
       screen ??= new Screen(table, seat, payload, askForCharacter, signal);
@@ -82,7 +83,7 @@ class Screen {
     this.live = el("div", { role: "log", "aria-label": "The story" });
     this.more = button("Earlier", () => table.post("log.request", { before: this.before }), { class: "quiet more", hidden: true });
     this.story = new Story(el("div.story", this.more, this.earlier, this.live), {
-      send: (line) => this.composer.send(line),
+      send: (line) => this.composer.answer(line),
       reword: (turn, text) => rewordDialog(table, turn, text),
     });
     this.scroller = el("div.scroller", { tabindex: 0, role: "region", "aria-label": "Story and history" }, this.story.root);
@@ -156,7 +157,7 @@ class Screen {
     const over = own?.status === "retired" && !view.ending;
     const banner = view.consent_for ? `${view.consent_for} asks to take back their turn.` : over ? `${own.name}'s part is over.` : "";
     if (banner === (this.banner.firstChild?.textContent ?? "")) return;
-    const answer = (label, line) => button(label, () => this.composer.send(line));
+    const answer = (label, line) => button(label, () => this.composer.answer(line));
     const another = button("Bring another character", () => this.askForCharacter({ card: view.card }));
     fill(this.banner, banner && [el("span", banner), view.consent_for ? [answer("Agree", "/yes"), answer("Let it stand", "/no")] : another]);
   }

@@ -63,14 +63,14 @@ export class Talk {
 
   follow({ type, payload }) {
     if (type === "system.welcome") this.lost(); // A recording doesn't outlive its connection.
+    const mends = type === "audio.final" && payload.text && !payload.submitted;
+    if (mends) this.correct(payload.text); // Even from an earlier recording than the one being shown.
     if (!this.#awaited || (payload.recording ?? payload.input_id) !== this.#awaited) return;
     if (type === "audio.status") this.#show(`${payload.text}…`);
     if (type === "audio.partial") this.#show(`“${payload.text}”`);
     if (type === "system.error") this.#abandon(""); // The story shows the error.
     if (type === "audio.final") {
       this.#awaited = null;
-      const mends = payload.text && !payload.submitted;
-      if (mends) this.correct(payload.text);
       const limit = this.#cutShort ? `A recording can last ${this.limit} seconds. ` : "";
       this.#show(mends ? `${limit}Correct it if you need to, then send it.` : payload.text ? "" : "No words were heard, so nothing happened.");
     }

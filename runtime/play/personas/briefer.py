@@ -80,8 +80,12 @@ def _lines(percepts: list[Percept], reader: Id) -> list[str]:
     lines: list[str] = []
     for before, percept in zip([None, *percepts], percepts, strict=False):
         line = prose(percept.model_copy(update={"text": percept.text[:LONGEST_REMEMBERED]}), reader)
-        aloud = percept.kind == "speech" and percept.manner == "aloud"
-        if aloud and before and (before.kind, before.manner, before.roles) == ("speech", "aloud", percept.roles):
+        quoted = percept.kind == "speech" and percept.manner in ("aloud", "whispered")
+        if (
+            quoted
+            and before
+            and (before.kind, before.manner, before.roles) == ("speech", percept.manner, percept.roles)
+        ):
             lines[-1] = f'{lines[-1][:-1]} {percept.text[:LONGEST_REMEMBERED]}"'
         else:
             lines.append(line)

@@ -102,10 +102,12 @@ class _Reply:
             await self._do(piece.text)
         else:
             called = addressed_in(piece.text, self._scene)
-            self._listener = called.id if called else self._listener
+            self._listener = called.id if called and not self._dispatch.whispers else self._listener
             roles = {"listener": self._listener} if self._listener else {}
-            tone = tone_of(piece.text)
-            self._turn.hold(Act(actor=self._me, verb="say", roles=roles, text=piece.text, written=written, tone=tone))
+            said = Act(
+                actor=self._me, verb="say", roles=roles, text=piece.text, written=written, tone=tone_of(piece.text)
+            )
+            self._turn.hold(said.model_copy(update={"manner": "whispered"}) if self._dispatch.whispers else said)
             self._shown = True
             if _AGREES.match(fold(piece.text)) and any(offer.personal for offer in self._scene.offers):
                 trade = next(each for each in self._turn.verbs if each.verb == "trade")

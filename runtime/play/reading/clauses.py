@@ -16,7 +16,8 @@ from tablestage.runtime.play.reading.mentions import Phrase, phrases_in
 from tablestage.runtime.play.reading.words import Word
 
 _MEANING_TO = regex.compile(
-    r"(?:(?:am |are )?(?:going to|gonna)|will|shall|(?:would )?like to|wants? to|wanna|decides? to|chooses? to|let me"
+    r"(?:(?:am |are )?(?:going to(?! (?:the|a|my|his|her)\b)|gonna)|will|shall|(?:would )?like to"
+    r"|wants? to|wanna|decides? to|chooses? to|let me"
     r"|go ahead and|proceeds? to|(?:begins?|starts?)(?: to|(?= \w+ing\b))"
     r"|(?P<tries>(?:try|tries|trying|attempts?|attempting)(?: to| and|(?= \w+ing )))) "
 )

@@ -46,7 +46,7 @@ things:
   - coin money cash penny pennie shilling piece change copper silver gold florin ducat doubloon sovereign dollar
   - purse pouch wallet bag money
   - bag sack satchel pack backpack rucksack knapsack haversack
-  - chest trunk coffer strongbox box footlocker lid
+  - chest trunk coffer strongbox box footlocker
   - box crate case casket lockbox tin reliquary
   - safe strongbox vault
   - barrel cask keg
@@ -388,6 +388,14 @@ intangible: >
   dose swallow nibble uppercut jab haymaker gift present flourish right deep long more much enough well breather
   deeper further farther onward forward ahead closer trigger
 
+# Small words as they are mistyped. They are too short for a spelling distance to tell from other words.
+slips: {teh: the, hte: the, th: the, im: "i'm", ive: "i've", wiht: with, wth: with, frmo: from, ot: to, adn: and, nad: and}
+
+# They may stand before a name that is called out.
+titles: >
+  mr mrs miss ms mister madam sir lady lord master mistress mother father brother sister doctor dr captain sergeant
+  officer professor uncle aunt old young dear
+
 # Verbs of the body and the face. They change nothing.
 gestures: >
   smile grin nod shrug sigh laugh chuckle giggle frown scowl wink blush yawn stretch bow curtsy curtsey wave salute
@@ -403,6 +411,7 @@ gestures: >
 
 # Verbs of deeds that can fail, and that no built-in verb covers.
 deeds: >
+  work figure calculate navigate
   search hide force pry jimmy steal pickpocket bribe persuade convince intimidate deceive bluff seduce disarm
   eavesdrop listen track swim jump leap vault dig break repair fix mend craft build cast climb sneak investigate
   rummage vow resolve learn renounce forswear prise dust hack reroute tamper barricade disguise forge decipher recall

@@ -203,7 +203,14 @@ def is_supported(binding: Binding, clause: Clause, phrases: list[Phrase]) -> boo
         _interrupts(clause) or any(p.after == "for" and p.candidates for p in phrases[1:])
     ):
         return False
-    violent = _is_armed(binding) or any(word.noun in w.VIOLENCE - {"hand"} for word in clause.words)
+    violent = _is_armed(binding) or any(word.noun in w.VIOLENCE - {"hand"} for word in clause.words[1:])
+    if (
+        affordance.verb == "attack"
+        and clause.opens_with(w.AIMING - {"finish", "stick", "crack"})
+        and direct
+        and not violent
+    ):
+        return False  # One fires at someone. To fire them is another matter.
     if affordance.verb == "attack" and violent and not clause.opens_with(w.GESTURES | w.READYING - {"grab", "grip"}):
         return True
     instrument = affordance.verb == "use" and any(p.after == "with" and p not in binding.left for p in phrases)

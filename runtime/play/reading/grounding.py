@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import regex
+
 from tablestage.runtime.kernel.acts import fits
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.commands import Act
@@ -26,6 +28,8 @@ from tablestage.runtime.play.reading.ways import bare_way, way_meant
 
 Meaning = Act | Ask | Absent
 
+# "I want to attack him" is how players declare it. With these verbs it may be only a feeling.
+_WISH = regex.compile(r"(?i)\b(?:wants? to|wanna|like to) (?:kill|murder|strangle|throttle|slap|smack)\b")
 _UNNAMED = frozenset(("someone", "somebody", "something"))
 
 
@@ -65,8 +69,12 @@ class Grounds:
             return await self._foreign(guesser)
         if (give := self._verb("give")) and (gift := shapes.verbless_gift(clause, give, scene, self.verbs)):
             return settle(gift, clause, scene)
-        look, padding = self._verb("look"), shapes.words_of_a_look(clause, self.phrases)
-        for affordance, skip in (*([(look, padding)] if look and padding else ()), *clause.commands(self.verbs)):
+        idioms = {
+            "look": shapes.words_of_a_look(clause, self.phrases) or int(shapes.looks_over(clause)),
+            "open": int(shapes.lifts_a_lid(clause)),
+        }
+        idiomatic = [(each, idioms[each.verb]) for each in self.verbs if idioms.get(each.verb)]
+        for affordance, skip in (*idiomatic, *clause.commands(self.verbs)):
             if meaning := await self._commanded(affordance, skip, guesser):
                 return meaning
         bindings = (bind(each, self.phrases, scene) for each in self.verbs if each.roles)
@@ -119,6 +127,8 @@ class Grounds:
             return None if any(p.candidates and not p.after for p in phrases) else settle(binding, clause, scene)
         if not phrases and clause.opens_with(w.GESTURES) and skip == 1:
             return None  # "Gulps nervously".
+        if affordance.verb == "attack" and not binding.open_roles and _WISH.search(clause.text):
+            return confirmation(binding, scene)
         if affordance.verb == "go" and not binding.has_main and shapes.names_a_possession(phrases):
             return None
         if affordance.verb == "look" and phrases and phrases[0].after == "for":

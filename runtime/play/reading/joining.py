@@ -76,7 +76,11 @@ def joined(before: Sequence[Act], act: Act, part: Part, scene: Scene) -> list[Ac
     if last.verb == act.verb == "emote":
         return [*earlier, act.model_copy(update={"text": f"{last.text} and {act.text}"})]
     if not part.continues:
-        return [*before, act]
+        says_it_again = act.verb in ("take", "open", "close", "look") and (last.verb, last.roles) == (
+            act.verb,
+            act.roles,
+        )
+        return [*before] if says_it_again and part.starred else [*before, act]
     if last.verb == act.verb == "attempt":
         first, second = (last, act) if _is_deed(last) or not _is_deed(act) else (act, last)
         text = f"{last.text} and {act.text}" if first is last else act.text

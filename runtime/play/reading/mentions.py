@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from rapidfuzz.fuzz import ratio
 
@@ -59,6 +60,15 @@ def phrases_in(text: str, words: Sequence[Word], scene: Scene) -> list[Phrase]:
             found.append(_framed(_phrase(text, words, at, last, vocabulary, exact), words))
             at = last
         at += 1
+    for index, (owner, owned) in enumerate(pairwise(found)):
+        if (
+            owner.owner
+            and owner.after == "for"
+            and owned.first == owner.last + 1
+            and owned.candidates
+            and owned.head not in w.BODY
+        ):
+            found[index : index + 2] = replace(owner, after="from"), replace(owned, after="for")  # "For Ulf's knife".
     return found
 
 

@@ -1,6 +1,7 @@
 """Cuts a line into speech and clauses. Speech is always a slice of the line, never a rewording."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Literal, cast
 
 import regex
@@ -24,7 +25,7 @@ _MARKED = regex.compile(
 )
 _SENTENCE = regex.compile(r"\S.*?(?:(?<!\b(?:Mr|Mrs|Ms|Dr|St))[.!?。！？]+(?=\s|$)|$)", regex.MULTILINE)
 _JOINT = regex.compile(
-    r"\s*(?:[,;]\s*(?:and then|and|then)?|\b(?:and then|and|then|before|(?:so|as)(?= I\b))\b)\s+"
+    r"\s*(?:[,;]\s*(?:and then|and|then)?|\b(?:and then|and|then|before(?= (?:I|\w+ing)\b)|(?:so|as)(?= I\b))\b)\s+"
     r"(?!(?<=\b(?:up|back|over|in) and )(?:down|forth|over|out)\b)(?<!\b(?:try|go ahead) and )",
     regex.IGNORECASE,
 )
@@ -36,6 +37,7 @@ _STATES = regex.compile(
     r"|^(?:i|we) (?:don't |do not |really |just )?(?:need|know|heard|believe|suppose|guess|mean|love|hate|like|came|saw"
     r"|agree|understand|want(?! to)|think (?!about|of))"
 )
+_TURNING = regex.compile(r"(?i)(?:turning|looking|glancing|nodding) (?:to|at|towards?) [^.!,]+(?P<end>[.!,]|$)")
 _BUILT_IN = frozenset(each.verb for each in built_in_verbs())
 _YOU = regex.compile(r"(?<!\bthank )\byou(?! (?:go|are) ,)")
 _SETS_OFF = regex.compile(r"(?:off|back|heading|going) (?:\w+ )?to\b")
@@ -53,9 +55,13 @@ def parts_of(line: str, scene: Scene, verbs: Sequence[Affordance]) -> list[Part]
         if kind == "prose" and index and pieces[index - 1][0] == "quote":
             lead, text = _attribution(text, pieces[index - 1][1].endswith(","), scene, verbs)
             parts += [lead] if lead else []
-        start = None
+        start = reported = None
         for sentence in _SENTENCE.finditer(text):
             clause = clause_of(sentence[0], scene)
+            if reported is not None and _goes_on(parts[-1], clause, scene, verbs):
+                parts[-1] = parts[-1].model_copy(update={"text": text[reported : sentence.end()]})
+                continue
+            reported = None
             # Beside quotes, the rest is done. Beside asterisks, the rest is said.
             if kind == "prose" and "quote" not in kinds and _is_said(clause, scene, verbs, "action" in kinds, start):
                 if start is not None:
@@ -67,7 +73,16 @@ def parts_of(line: str, scene: Scene, verbs: Sequence[Affordance]) -> list[Part]
                 starred = kind == "action" or "quote" in kinds
                 for number, part in enumerate(_clauses(sentence[0], scene, verbs)):
                     parts.append(part.model_copy(update={"starred": starred, "continues": number > 0}))
-    return _attributed(parts)
+                if "quote" not in kinds and part.lead and part.text and part.manner != "described":
+                    reported = text.rindex(part.text, 0, sentence.end())
+    return _attributed(parts, quoted="quote" in kinds)
+
+
+def _goes_on(speech: Part, clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> bool:
+    """Whether a sentence is more of the unquoted speech before it. In doubt, a whisper stays a whisper."""
+    if speech.manner == "whispered":
+        return not (clause.has_subject and clause.meant and (clause.commands(verbs) or _reports_speech(clause)))
+    return _is_said(clause, scene, verbs, False, 0) and not addressed_in(clause.text, scene)
 
 
 def _pieces(line: str) -> Iterator[tuple[_Kind, str]]:
@@ -88,6 +103,8 @@ def _pieces(line: str) -> Iterator[tuple[_Kind, str]]:
 def _attribution(text: str, after_comma: bool, scene: Scene, verbs: Sequence[Affordance]) -> tuple[Part | None, str]:
     """Splits "I say to Mara, and head for the door" into the lead of the quote before it, and the rest."""
     ends = min(found.span() for found in (_JOINT.search(text), regex.search(r"[.!]|$", text)) if found)
+    if turning := _TURNING.match(text, ends[1]):  # It says who is spoken to, and is no act of its own.
+        ends = turning.span("end")
     clause = clause_of(text[: ends[0]], scene)
     if clause.opens_with(w.SPEAKING) or (after_comma and clause.has_subject and not _acts(clause, verbs)):
         whispered = clause.opens_with(["whisper"])
@@ -123,6 +140,11 @@ def _is_said(clause: Clause, scene: Scene, verbs: Sequence[Affordance], by_defau
     later = [clause_of(clause.text[joint.end() :], scene) for joint in _JOINT.finditer(clause.text)]
     deeds = (each for each in (clause, *later) if each.meant and _acts(each, verbs))
     if any(each.has_subject or _SETS_OFF.match(each.lowered) for each in deeds) and not _YOU.search(lowered):
+        return False
+    # A remark with no subject can too, when the deed plainly names something here: "don't need it, drop the rope".
+    if not (clause.has_subject or by_default or people_named(clause.text, scene) or _YOU.search(lowered)) and any(
+        each.meant and each.commands(verbs) and any(p.candidates for p in each.phrases(scene)[:1]) for each in later
+    ):
         return False
     if _orders_someone(clause, scene, verbs):
         return True
@@ -194,7 +216,13 @@ def _clauses(sentence: str, scene: Scene, verbs: Sequence[Affordance]) -> Iterat
         then_goes = any(each.verb == "go" for each, _ in right.commands(verbs)) and left.opens_with(
             ("say", "thank", "greet")
         )
-        if (_reports_speech(left) and not then_goes) or (not left.meant and left.has_subject):
+        # Speech has no closing quote when it is dictated. What is grave could still be part of a threat.
+        then_does = (
+            "then" in joint[0].lower()
+            and right.has_subject
+            and any(not each.grave for each, _ in right.commands(verbs)[:1])
+        )
+        if (_reports_speech(left) and not (then_goes or then_does)) or (not left.meant and left.has_subject):
             break  # What is said, or only thought, runs to the end of the sentence.
         shares_verb = _is_second_object(left, right, scene, verbs)
         acts = _acts(right, verbs) or _reports_speech(right) or _refrains(right, scene, verbs)
@@ -244,6 +272,7 @@ def _part(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> Part:
             person
             or first.head in ("everyone", "everybody", "room")
             or (first.determiner == "the" and manner == "asked")
+            or (first.after == "to" and first.is_missing and manner in ("aloud", "whispered"))
         ):
             taken += first.last + 1
     lead = clause.text[: words[taken - 1].end]
@@ -260,16 +289,19 @@ def _part(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> Part:
     return Part(text=said, speech=True, lead=lead, manner="aloud" if direct and manner != "whispered" else manner)
 
 
-def _attributed(parts: list[Part]) -> list[Part]:
-    """Joins "I say to Mara" to the quotes beside it."""
+def _attributed(parts: list[Part], *, quoted: bool) -> list[Part]:
+    """Joins "I say to Mara" to the quotes beside it. A whisper runs on through all that follow."""
+
+    def is_bare(index: int) -> bool:
+        return 0 <= index < len(parts) and parts[index].speech and not parts[index].lead
+
     joined = list(parts)
     for index, part in enumerate(parts):
-        if part.speech and part.lead:
-            beside = (
-                i for i in (index - 1, index + 1) if 0 <= i < len(parts) and parts[i].speech and not parts[i].lead
-            )
-            for quote in beside:
-                manner: Manner = "whispered" if part.manner == "whispered" else "aloud"
+        if part.speech and part.lead and (quoted or not part.text):
+            whispered = part.manner == "whispered"
+            after = takewhile(is_bare, range(index + 1, len(parts) if whispered else index + 2))
+            for quote in (*filter(is_bare, [index - 1]), *after):
+                manner: Manner = "whispered" if whispered else "aloud"
                 lead, continues = f"{part.lead} {part.text}", part.continues and quote > index
                 joined[quote] = Part(text=parts[quote].text, speech=True, lead=lead, manner=manner, continues=continues)
                 joined[index] = Part(text="")

@@ -15,6 +15,7 @@ from tablestage.runtime.play.reading.mentions import Phrase, is_person
 
 _SURVEYS = regex.compile(r"\b(?:scan|survey|a?round\b|about\b)")
 _FOR_A_TIME = regex.compile(r"\w+ (?:\w+ )?for (?:\w+ ){1,3}(?:minute|hour)s?")
+_LID = regex.compile(r"(?:take|lift|pull|remove|raise|pop|slide)s? (?:off )?(?:the|its) (?:lid|cover|top)\b")
 _VISTAS = w.word_set("vistas")
 _QUALITIES = frozenset().union(*w.CONTRASTS, ("old", "great", "big", "small", "little", "large"))
 
@@ -76,8 +77,18 @@ def moves_in_the_room(clause: Clause, phrases: list[Phrase]) -> bool:
 def is_a_feat(clause: Clause, unknown: Phrase) -> bool:
     """ "Walk the tightrope" and "squeeze behind the crates" name no destination."""
     if unknown.after:
-        return unknown.after in ("behind", "under", "beneath", "underneath", "between")
+        return unknown.after in ("behind", "under", "beneath", "underneath", "between", "along")
     return clause.opens_with(("walk", "run"))
+
+
+def lifts_a_lid(clause: Clause) -> bool:
+    """ "Take the lid off the basket" opens it."""
+    return _LID.match(clause.lowered) is not None
+
+
+def looks_over(clause: Clause) -> bool:
+    """ "Give him a once-over"."""
+    return clause.opens_with(["give"]) and "once over" in clause.lowered
 
 
 def passes_time(clause: Clause, phrases: list[Phrase]) -> bool:

@@ -18,6 +18,7 @@ _CROWD = regex.compile(
     r"|, all\b|^\W*(?:hello|hi|evening|morning) all\b"
 )
 _NOT_ANYONE = regex.compile(r"(?<=(?:n['’]?t|\bnot|\bnever) [\w ]{1,40})\bany(?:one|body)\b")
+_TITLES = w.word_set("titles")
 _HAILS = frozenset(
     ("hey", "hi", "hello", "oi", "yo", "ok", "so", "well", "oh", "sorry", "thanks", "evening", "morning")
 )
@@ -50,6 +51,7 @@ def addressed_in(text: str, scene: Scene) -> Seen | None:
                 continue
             own = fold(person.name).split()
             before = [each.text for each in words[:index] if each.text not in own]
+            before = before[:-1] if before and before[-1] in _TITLES and word.text in own else before
             after = [each.text for each in words[index + 1 :] if each.text not in own]
             opens = not before or before[-1] in _HAILS or before[-1] == ","
             closes = not after or after[0] in (",", ":")
@@ -76,11 +78,17 @@ def _turns_to_them(following: str, by_name: bool) -> bool:
 def speech_act(part: Part, scene: Scene, written: str) -> Act | Ask | Absent:
     leads = phrases_in(part.lead, w.words_of(part.lead), scene)
     listener = next((person for phrase in leads if (person := _person(phrase, dead=True))), None)
-    missing = next((p for p in leads[1:2] if p.is_missing and p.determiner == "the" and p.after in ("", "to")), None)
-    if missing and not listener:
-        return Absent(phrase=missing.text, verb="say")
+    objects = [p for p in leads[1:] if w.SPEAKING.keys().isdisjoint(w.stems(p.text.lower().split()[0]))]
+    missing = [p for p in objects[:1] if p.is_missing and (p.after == "to" or (not p.after and p.determiner == "the"))]
+    if missing and not listener and not to_the_crowd(part.lead):
+        return Absent(phrase=missing[0].text, verb="say")
     listener = listener or addressed_in(part.text, scene)
-    if not listener and not to_the_crowd(_NOT_ANYONE.sub("", f"{part.lead} {part.text}")):
+    # A whisper to the wrong person can't be taken back, so its listener is never guessed.
+    if (
+        not listener
+        and part.manner != "whispered"
+        and not to_the_crowd(_NOT_ANYONE.sub("", f"{part.lead} {part.text}"))
+    ):
         people = scene.group("people")
         in_focus = (seen for id in scene.focus for seen in people if seen.id == id)
         named = people_named(part.text, scene) or people
@@ -91,9 +99,12 @@ def speech_act(part: Part, scene: Scene, written: str) -> Act | Ask | Absent:
             return Ask(text=f"What do you say{f' to {listener.the}' if listener else ''}?")
         text, manner = part.lead, "described"
     roles = {"listener": listener.id} if listener else {}
-    return Act(
+    act = Act(
         actor=scene.actor.id, verb="say", roles=roles, text=text, written=written, manner=manner, tone=tone_of(text)
     )
+    if manner == "whispered" and not listener and (people := scene.group("people")):
+        return Ask(text="Who do you whisper to?", act=act, role="listener", options=tuple(seen.id for seen in people))
+    return act
 
 
 def _people_of(scene: Scene) -> Scene:

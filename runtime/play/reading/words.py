@@ -49,6 +49,7 @@ FUNCTION_WORDS = (
 )
 _NAMELESS = FUNCTION_WORDS | word_set("flat_adverbs")
 
+_SLIPS: dict[str, str] = _DATA["slips"]
 _SYNONYMS = [frozenset(line.split()) for kind in ("things", "places", "people") for line in _DATA[kind]]
 THINGS, PLACES, PEOPLE = (frozenset(" ".join(_DATA[kind]).split()) for kind in ("things", "places", "people"))
 NOUNS = frozenset().union(*_SYNONYMS)
@@ -72,7 +73,8 @@ class Word:
 
 
 def words_of(text: str) -> list[Word]:
-    return [Word(fold(found[0]) or found[0], *found.span()) for found in _TOKEN.finditer(text)]
+    folded = ((fold(found[0]) or found[0], found.span()) for found in _TOKEN.finditer(text))
+    return [Word(_SLIPS.get(word, word), *span) for word, span in folded]
 
 
 def is_adverb(word: str) -> bool:

@@ -44,7 +44,7 @@ def _read_as(state: State, act: Act) -> str:
         return f"try to {reworded(act.text, 'you')}"
     words = [_SPEAKS[act.manner] if act.verb == "say" else "gesture" if act.verb == "emote" else act.verb]
     for name, role in state.verbs[act.verb].roles.items():
-        if name in act.roles:
+        if act.roles.get(name) in state.things:  # An answer may name what has since been taken back.
             thing, count = state.things[act.roles[name]], act.counts.get(name, 1)
             words += (
                 [] if words[0] in ("ask", "tell") else role.after[:1] if act.verb != "attack" or len(words) > 1 else []
@@ -60,7 +60,9 @@ def _audit(batch: Batch, turn: OpenTurn, command: Command, result: str) -> None:
         batch.audit("play agent", "rule", stakes, f"no verb covers a deed in {turn.input.text!r}", result)
     elif isinstance(command, Act):
         actor = state.get(command.actor, Subject)
-        arguments: dict[str, Any] = {role: state.things[id].name for role, id in command.roles.items()}
+        arguments: dict[str, Any] = {
+            role: state.things[id].name for role, id in command.roles.items() if id in state.things
+        }
         arguments |= command.model_dump(include={"counts", "minutes", "text", "manner", "tone"}, exclude_defaults=True)
         line = f"read from the line {turn.input.text!r}"
         reason = line if actor.id == turn.input.subject else "read from the Persona's reply"

@@ -33,11 +33,13 @@ class Front(Tables):
         return table.seats.get(person if role == "player" else AUDIENCE)
 
     async def join(self, world: str, person: str, made: m.CreateCharacter) -> None:
-        """Does nothing for someone whose character is still in the story, so it is safe to repeat."""
+        """It is safe to repeat: asking for the character that one has does nothing."""
         table = self._turns(world).table
         state, ready_made = table.state, _ready_made(table)
-        if person in table.seats and state.get(table.seats[person], Subject).status != "retired":
-            return
+        if person in table.seats and (playing := state.get(table.seats[person], Subject)).status != "retired":
+            if made.name in ("", playing.name):
+                return
+            raise UserError(f"You play {playing.name}, who is still in the story.")
         unnamed = next(name for n in count(1) if not state.named("subject", name := f"Newcomer {n}"))
         traits = Personality(voice=made.voice, mannerisms=made.mannerisms)
         character = Character(
@@ -111,9 +113,7 @@ class Front(Tables):
         """The turn that a reader's flag is about. Nobody can flag what they weren't shown."""
         table = self._turns(world).table
         shown = table.store.entries("message", subject=table.reader(subject), turn=turn, newest_first=True, limit=200)
-        told = (
-            each for each in shown if turn or (is_story(each) and each.key != m.Wording.type) or each.key == m.Note.type
-        )
+        told = (each for each in shown if turn or is_story(each) or each.key == m.Note.type)
         return next((each.turn for each in told), None) or None
 
     async def flag(self, world: str, turn: int | None, topic: str | None) -> None:

@@ -31,7 +31,7 @@ def whisper(text: str, scene: Scene) -> Reading:
     for taken in range(len(typed) - 1, 0, -1):
         words = set(name_words(text[: typed[taken].start()])) - {"to"}
         fitting = [seen for seen in scene.group("people") if words and words <= set(name_words(seen.name))]
-        if len(fitting) == 1 and name_words(typed[taken - 1][0]):
+        if len(fitting) == 1 and words.intersection(name_words(typed[taken - 1][0])):
             said = text[typed[taken].start() :].strip('"“” ')
             act = Act(actor=scene.actor.id, verb="say", roles={"listener": fitting[0].id}, text=said, written=text)
             return Reading(written=text, acts=(act.model_copy(update={"manner": "whispered", "tone": tone_of(said)}),))

@@ -1,5 +1,6 @@
 """What a turn left behind, read back from the table log."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tablestage.proto import messages as m
@@ -14,7 +15,6 @@ _STORY = ("narrative.", "roll.")
 
 class Again(Frozen):
     turns: tuple[int, ...]  # The first is the player's own, and the others were earlier goes.
-    partner: Id
     cast: tuple[Id, ...]
 
 
@@ -42,6 +42,10 @@ class Passage:
         """What only the author was shown: their own words, and how they were read."""
         return [e for e in self.entries if e.kind == "message" and e.key in (m.Accepted.type, m.Read.type)]
 
+    @property
+    def notices(self) -> list[Entry]:
+        return [each for each in self.entries if each.kind == "message" and each.key in (m.Note.type, m.Notice.type)]
+
     def events(self) -> list[Event]:
         return [event for each in self.stretches for event in self.table.journal.standing(each.number, last_of(each))]
 
@@ -55,6 +59,15 @@ def is_story(message: Entry) -> bool:
 
 def last_of(stretch: Entry) -> int:
     return stretch.number + int(stretch.body) - 1
+
+
+def with_second_goes(table: Table, turns: Iterable[int]) -> list[int]:
+    """A turn and the later goes at its replies are one passage."""
+    goes = ({*Again.model_validate_json(each.body).turns, each.turn} for each in table.store.entries("step", key=AGAIN))
+    chains, found = list(goes), set(turns)
+    for _ in range(2):  # From a go to its first turn, and from there to the other goes.
+        found = found.union(*(chain for chain in chains if chain & found))
+    return sorted(found)
 
 
 def latest_turns(table: Table) -> tuple[int, ...]:

@@ -43,11 +43,9 @@ class Revising:
 
     def undo(self, batch: Batch, subject: Id, unfinished: set[int]) -> None:
         table = self._table
-        turns, passage = self._latest(unfinished)
+        _, passage = self._latest(subject, unfinished)
         if not any(isinstance(event, Acted) for event in passage.events()):
             raise NotNow("There is no turn to take back.")
-        if table.store.entries("input", turn=turns[0])[0].subject != subject:
-            raise NotNow("Only the table's latest turn can be taken back, and that was someone else's.")
         witnesses = {id for event in passage.events() if isinstance(event, Perceived) for id in event.witnesses}
         # Someone who has dropped out must not hold up the rest.
         others = {id for id in table.everyone() if id in witnesses and table.mail.is_online(table.reader(id))} - {
@@ -80,30 +78,31 @@ class Revising:
     def again(self, batch: Batch, subject: Id, name: str, unfinished: set[int]) -> Again:
         """Voids one Persona's reply and those after it, and says who is to be asked again."""
         table = self._table
-        turns, passage = self._latest(unfinished)
+        turns, passage = self._latest(subject, unfinished)
         replies = [
             stretch
             for stretch in passage.stretches
             if stretch.subject and stretch.subject not in table.state.players and table.journal.stands(stretch.number)
         ]
-        partner = Id(table.store.entries("input", turn=turns[0])[0].subject)
         steps = (each for each in reversed(passage.entries) if each.kind == "step" and each.key == AGAIN)
         # After a go that the model failed at, those who were asked still owe their replies.
         owed = next((Again.model_validate_json(each.body).cast for each in steps), ())
         speakers = list(dict.fromkeys((*(Id(each.subject) for each in replies), *owed)))
         named = [id for id in speakers if set(name_words(name)) <= set(name_words(self._name(id)))]
-        if not named or table.state.get(subject, Subject).place != table.state.get(partner, Subject).place:
-            raise NotNow(f"The table's latest turn has no reply{' by that name' if name else ''} that you heard.")
-        again = Again(turns=turns, partner=partner, cast=tuple(speakers[speakers.index(named[-1]) :]))
+        if not named:
+            raise NotNow(f"Your latest turn has no reply{' by that name' if name else ''}.")
+        again = Again(turns=turns, cast=tuple(speakers[speakers.index(named[-1]) :]))
         first = next((each for each in replies if each.subject in again.cast), None)
         replaced = passage.since(first).story if first else []
         batch.hide((each for each in replaced if each.key not in (m.Wording.type, m.Prose.type)), "taken_back")
+        for reader in sorted({Id(each.subject) for each in replaced} - {table.reader(subject)}):
+            batch.send(reader, m.Notice(text=f"{self._name(subject)} has asked for that reply to be written again."))
         batch.note("step", again.model_dump_json(), key=AGAIN)
         batch.audit(self._name(subject), "again", {"turn": turns[0]}, "the player asked", "committed")
         batch.rewind(first.number - 1 if first else table.journal.seq)
         return again
 
-    def _latest(self, unfinished: set[int]) -> tuple[tuple[int, ...], Passage]:
+    def _latest(self, subject: Id, unfinished: set[int]) -> tuple[tuple[int, ...], Passage]:
         turns = latest_turns(self._table)
         passage = Passage.of(self._table, *turns)
         stretches = passage.stretches
@@ -112,11 +111,13 @@ class Revising:
             raise NotNow(
                 "Only the table's latest turn can be changed, and something else has happened since or beside it."
             )
+        if self._table.store.entries("input", turn=turns[0])[0].subject != subject:
+            raise NotNow("Only the table's latest turn can be changed, and that was someone else's.")
         return turns, passage
 
     def _take_back(self, batch: Batch, subject: Id, passage: Passage) -> None:
         self._request = None
-        batch.hide([*passage.lines, *passage.story], "taken_back")
+        batch.hide([*passage.lines, *passage.story, *passage.notices], "taken_back")
         for reader in sorted({self._table.reader(subject), *(Id(each.subject) for each in passage.story)}):
             batch.send(
                 reader, m.Notice(text=f"{self._name(subject)}'s turn has been taken back. The dice stay as they fell.")

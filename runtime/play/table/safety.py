@@ -6,7 +6,7 @@ from tablestage.proto import messages as m
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.commands import Govern, Withhold
 from tablestage.runtime.kernel.names import fold
-from tablestage.runtime.play.table.passages import Passage
+from tablestage.runtime.play.table.passages import Passage, with_second_goes
 from tablestage.runtime.play.table.table import Batch
 
 MOST_TOPICS = 40  # They are in every prompt.
@@ -17,13 +17,20 @@ _SOURCE = "safety flag"
 
 
 def raise_flag(batch: Batch, turns: Iterable[int], topic: str | None) -> None:
-    passage, governance = Passage.of(batch.table, *turns), batch.table.state.campaign.governance
-    notices = [
-        entry for entry in passage.entries if entry.kind == "message" and entry.key in (m.Note.type, m.Notice.type)
-    ]
-    batch.hide([*passage.lines, *passage.story, *notices], "flagged")
-    batch.announce(_INTERRUPTED)
+    table, turns = batch.table, with_second_goes(batch.table, turns)
+    passage, governance = Passage.of(table, *turns), table.state.campaign.governance
     events = passage.events()
+    # Answers to /recap and /know may have quoted it since.
+    words = {event.percept.text for event in events if isinstance(event, e.Perceived) and len(event.percept.text) > 3}
+    later = table.store.entries("message", key=m.Notice.type, newest_first=True, limit=200) if words else []
+    quoting = (
+        entry
+        for entry in later
+        if entry.turn > turns[0]
+        and any(text[:80] in m.Frame.model_validate_json(entry.body).payload["text"] for text in words)
+    )
+    batch.hide([*passage.lines, *passage.story, *passage.notices, *quoting], "flagged")
+    batch.announce(_INTERRUPTED)
     batch.run(
         Withhold(
             by="operator",
@@ -41,4 +48,4 @@ def raise_flag(batch: Batch, turns: Iterable[int], topic: str | None) -> None:
         else:
             limited = governance.model_copy(update={"flagged": (*governance.flagged, topic)})
             batch.run(Govern(by="operator", source=_SOURCE, governance=limited))
-    batch.audit("anonymous", "safety.flag", {"topic": topic, "turns": sorted(turns)}, "", "committed")
+    batch.audit("anonymous", "safety.flag", {"topic": topic, "turns": turns}, "", "committed")

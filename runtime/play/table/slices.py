@@ -34,7 +34,8 @@ def dispatch_of(table: Table, who: Id, partner: Id, *, narrated: bool, idle: boo
     listener = others[0] if idle and others else partner
     recent = [each.percept for each in table.state.minds[who].recent[-3:]]
     moment = moment_of(table, scene, recent) if narrated else None
-    return Dispatch(briefing, scene, listener, table.seed + int(who[1:]), moment)
+    whispers = not idle and any(each.by(partner) and each.manner == "whispered" for each in recent[-1:])
+    return Dispatch(briefing, scene, listener, table.seed + int(who[1:]), moment, whispers)
 
 
 def spotlight_of(table: Table, who: Id, player: Id) -> Dispatch:

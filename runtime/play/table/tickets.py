@@ -101,6 +101,7 @@ class Dispatch:
     listener: Id | None
     seed: int
     moment: Moment | None = None
+    whispers: bool = False  # It was whispered to, and answers in kind.
 
 
 @dataclass(frozen=True)

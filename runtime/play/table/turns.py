@@ -157,7 +157,9 @@ class Turns:
             self._narrated(batch, number, "shown" if prose else "rejected" if tried else "skipped")
 
     def interrupt(self, batch: Batch) -> None:
-        """Ends every open turn, so that nothing more of theirs can commit."""
+        """Ends every open turn and question, so that nothing more of theirs can commit."""
+        while self.questions:
+            batch.note("question", subject=self.questions.popitem()[0])
         for number, turn in list(self.open.items()):
             batch.turn = number
             if turn.closed:

@@ -33,7 +33,9 @@ def view_for(turns: Turns, reader: Id) -> m.View:
             own=each.id == reader,
             here=(here := me is not None and each.place == me.place),
             online=table.mail.is_online(table.reader(each.id)),
-            status=each.status if here or state.campaign.governance.shared_knowledge != "strict" else "able",
+            status=each.status
+            if here or not each.place or state.campaign.governance.shared_knowledge != "strict"
+            else "able",
         )
         for each in (state.get(id, Subject) for id in table.everyone() if id != AUDIENCE)
     ]

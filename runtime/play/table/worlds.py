@@ -78,7 +78,7 @@ class Worlds(Front, Office):
                 obey(turns, number, order)
             if turn.closed:
                 return None
-            view = slices.view_of(table, actor_of(table.state, _partner(turn)).id)
+            view = slices.view_of(table, actor_of(table.state, subject).id)
             if order and order.name == "whisper":
                 turn.steps.setdefault("reading:0", whisper(order.text, view.scene).model_dump_json())
         except (Refused, NotNow) as refused:
@@ -105,7 +105,7 @@ class Worlds(Front, Office):
     async def dispatch(self, step: Step, acts: Sequence[Act], only: Sequence[Id] | None = None) -> list[Dispatch]:
         turns, play = self._turns(step.world), self._settings.play
         table, turn = turns.table, turns.current(step)
-        actor = _partner(turn)
+        actor = turn.input.subject
         if only is None and AGAIN in turn.steps:
             only = Again.model_validate_json(turn.steps[AGAIN]).cast
         if only is None:
@@ -170,11 +170,6 @@ class Worlds(Front, Office):
         table = self._turns(world).table
         speakers = slices.likely_speakers(table, player)[:3] if table.state.phase == "active" else []
         return [briefing_for(table.state, table.recall, scene_of(table.state, id)) for id in speakers]
-
-
-def _partner(turn: OpenTurn) -> Id:
-    """Whom the Personas are reacting to."""
-    return Again.model_validate_json(turn.steps[AGAIN]).partner if AGAIN in turn.steps else turn.input.subject
 
 
 def _sent(turns: Turns, turn: OpenTurn, dispatches: list[Dispatch]) -> list[Dispatch]:
