@@ -83,6 +83,8 @@ async def test_someone_who_is_looked_for_can_be_made_up_and_then_talks(table):
     [
         ("The lantern's glow trembles on the wet cobbles.", None),
         ("Somewhere you hear the river, cold and steady.", None),
+        ("Smoke drifts by, with a smell of old books.", None),
+        ("The sun beats down on the stones.", "it has the wrong time of day"),
         ("Ada looks up from her work.", "someone acts in it"),
         ("You reach for the latch at last.", "someone acts in it"),
         ("The wind blows in from Harrowgate.", "it has a new name"),
@@ -97,7 +99,7 @@ def test_narration_is_checked_against_the_slice(sentence, fault):
     moment = Moment(
         "the yard",
         "Moss grows thick between the cobbles.",
-        "",
+        "at night",
         "Time passes.",
         "lantern Ada",
         ("Ada",),

@@ -14,6 +14,8 @@ from tablestage.runtime.play.reading import words as w
 _SENTENCE = regex.compile(r"\s*([^.!?\n]+[.!?])")
 _PERSONS = w.PEOPLE | w.MEN | w.WOMEN | w.word_set("somebodies")
 _OUTCOMES, _AMBIENT = w.word_set("outcomes"), w.word_set("ambient")
+# What a smell is of, or what something is like, is not said to be there.
+_FIGURE = regex.compile(r"\b(?:(?:smell|scent|taste|reek|tang|aroma|whiff)s? of|like an?)(?: (?!the\b)\w+){1,4}")
 _FELT = frozenset(("hear", "feel", "smell", "taste", "sense", "can", "and", "like", "with", "in", "as"))
 
 log = structlog.get_logger()
@@ -56,6 +58,7 @@ async def narrate(models: Models, prompts: Prompts, moment: Moment, calls: list[
 
 
 def fault_in(sentence: str, moment: Moment) -> str | None:
+    figures = [found.span() for found in _FIGURE.finditer(sentence)]
     words = [word for word in w.words_of(sentence) if word.text[0].isalnum()]
     read = [word.text for word in w.words_of(f"{moment.description} {moment.happened}") if word.text[0].isalnum()]
     given = {word.noun for word in w.words_of(f"{moment.place} {moment.perceived} {' '.join(read)}")}
@@ -63,14 +66,19 @@ def fault_in(sentence: str, moment: Moment) -> str | None:
     people = {word.noun for name in moment.people for word in w.words_of(name)}
     if len(words) < 4 or regex.search(r'["“”「*:{}<>]', sentence):
         return "it is not one plain sentence"
+    if moment.time == "at night" and regex.search(r"(?i)\b(?:sun|daylight|dawn|noon)", sentence):
+        return "it has the wrong time of day"
     for word, following in zip(words, [*words[1:], None], strict=True):
         if word.text[0].isdigit() or (word.text in w.NUMBERS and word.text != "one"):
             return "it has a number"
-        if word.noun in _PERSONS | people or (word.text == "you" and following and following.text not in _FELT):
+        literal = not any(start <= word.start < end for start, end in figures)
+        if word.noun in people | (_PERSONS if literal else set()) or (
+            word.text == "you" and following and following.text not in _FELT
+        ):
             return "someone acts in it"
         if word is not words[0] and sentence[word.start].isupper() and word.noun not in given:
             return "it has a new name"
-        if word.noun in w.THINGS - _AMBIENT - given:
+        if literal and word.noun in w.THINGS - _AMBIENT - given:
             return "it has a thing that isn't there"
         if word.noun not in given and not _OUTCOMES.isdisjoint(w.stems(word.text)):
             return "it has an event"

@@ -500,7 +500,7 @@ outcomes: >
   die dead death kill blood bleed wound corpse unlock open close shut lock arrive enter leave appear discover find
   reveal take give grab attack scream say succeed fail
 ambient: >
-  light water stone rock line change silver gold copper glass leaf skin fish ale beer note ring roll drink food crust
+  smoke light water stone rock line change silver gold copper glass leaf skin fish ale beer note ring roll drink food crust
   draft draught spirit catch pass piece band
 
 tones:
