@@ -4,6 +4,8 @@ The model writes only the manner, and never sees the player's line. An author's 
 the plain sentence travels with it.
 """
 
+from random import Random
+
 import regex
 
 from tablestage.inference.lanes import Models
@@ -38,14 +40,12 @@ async def portray(
 ) -> str | None:
     """None when what the model wrote fails the check."""
     who, traits = deed.character, deed.character.personality
+    # Given every trait, a small model uses them all, every time. So it gets one, and the voice only for speech.
+    habits = [("", habit.strip()) for habit in regex.split(r"[,;.]", traits.mannerisms) if habit.strip()]
+    voices = [(traits.voice, "")] if traits.voice and (deed.verbs[0] == "say" or not habits) else []
+    voice, habit = Random(seed).choice([*voices, *habits] or [("", "")])
     messages = prompts.within(limits).render(
-        "narrate",
-        task="manner",
-        name=who.name,
-        pronoun=who.pronoun,
-        voice=traits.voice,
-        mannerisms=traits.mannerisms,
-        deed=deed.plain,
+        "narrate", task="manner", name=who.name, pronoun=who.pronoun, voice=voice, habit=habit, deed=deed.plain
     )
     manner = _MANNER.match(await models.text(Request("narrate", messages, seed), calls))
     # Whatever it goes on to say of the deed itself is cut, because code says that.
