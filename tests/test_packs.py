@@ -1,4 +1,5 @@
 import shutil
+import unicodedata
 
 import pytest
 
@@ -110,3 +111,9 @@ async def test_the_starter_pack_s_endings_can_be_reached(settings, models, endin
             if table.state.ending is None:
                 assert (played := await table.play(line)).status == "completed", (line, played.text)
         assert table.state.ending == ending
+
+
+def test_decomposed_accents_and_hard_spaces_give_the_same_world(tmp_path, pack):
+    for file in shutil.copytree(MILL, tmp_path / "mill").rglob("*.md"):
+        file.write_text(unicodedata.normalize("NFD", file.read_text()).replace(": ", ":\xa0"))
+    assert load_pack(str(tmp_path / "mill")) == pack

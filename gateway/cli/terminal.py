@@ -21,6 +21,7 @@ from tablestage.config.errors import UserError
 from tablestage.config.private import write_private
 from tablestage.gateway.cli.display import Display, harmless
 from tablestage.gateway.client import Client
+from tablestage.gateway.racing import first_of
 from tablestage.proto import messages as m
 
 _QUIT = ("/quit", "/exit", "/q")
@@ -54,14 +55,7 @@ async def _together(
                 write_private(kept, client.link)
             show(frame)
 
-    tasks = [asyncio.create_task(receive()), asyncio.create_task(sending)]
-    try:
-        for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
-            ended.result()
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+    await first_of(receive(), sending)
 
 
 def _print_json(frame: m.Frame) -> None:

@@ -1,10 +1,8 @@
 """One player's WebSocket. Each connection fetches its own messages, so a slow one delays nobody else."""
 
 import asyncio
-from collections.abc import Coroutine
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
 
 import structlog
 from fastapi import WebSocket
@@ -14,6 +12,7 @@ from tablestage.gateway.connections import Connection
 from tablestage.gateway.players.hearing import Hearing
 from tablestage.gateway.players.house import House
 from tablestage.gateway.players.inputs import Inputs
+from tablestage.gateway.racing import first_of
 from tablestage.inference.speech.jobs import MAX_SECONDS
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
@@ -56,16 +55,6 @@ async def attend(house: House, socket: WebSocket, key: str, world: str, after: i
     await socket.close(POLICY_VIOLATION)
 
 
-async def _first_of(*works: Coroutine[Any, Any, Any]) -> None:
-    tasks = [asyncio.create_task(work) for work in works]
-    try:
-        for ended in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
-            ended.result()
-    finally:
-        for task in tasks:
-            task.cancel()
-
-
 @dataclass
 class _Sitting:
     house: House
@@ -78,7 +67,7 @@ class _Sitting:
         with closing(Hearing(self.house, self.connection.world, self._send)) as hearing:
             inputs = Inputs(self.house, self.connection, hearing)
             await self._welcome(inputs)
-            await _first_of(self._receive(inputs), self._relay(inputs), self.connection.kicked.wait())
+            await first_of(self._receive(inputs), self._relay(inputs), self.connection.kicked.wait())
 
     async def _welcome(self, inputs: Inputs) -> None:
         front, connection = self.house.front, self.connection
@@ -104,7 +93,7 @@ class _Sitting:
         while True:
             subject = inputs.subject
             views = [self._views(subject)] if subject and self.wants_view else []
-            await _first_of(self.connection.reseated.wait(), *([self._messages(subject)] if subject else []), *views)
+            await first_of(self.connection.reseated.wait(), *([self._messages(subject)] if subject else []), *views)
             await self._welcome(inputs)
 
     async def _messages(self, subject: Id) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -55,7 +56,8 @@ class Spot:
         except ValidationError as error:
             # A misspelt key is also a missing one, and the misspelling is the thing to point at.
             first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-            key = next((step for step in reversed(first["loc"]) if isinstance(step, str)), "value")
+            keys = (step for step in first["loc"] if isinstance(step, str) and step not in ("bool", "int", "str"))
+            key = ["value", *keys][-1]
             problem = {
                 "missing": f"`{key}` is missing. Add it.",
                 "extra_forbidden": f"`{key}` is not a key that belongs here. See docs/packs.md.",
@@ -114,7 +116,8 @@ def _text(file: Path) -> str:
     try:
         if file.stat().st_size > MAX_BYTES:
             raise PackError(file, 1, f"it is over {MAX_BYTES:,} bytes. Split it.")
-        return file.read_text(encoding="utf-8-sig")
+        # Word processors and macOS leave these, and they look the same as what the author meant.
+        return unicodedata.normalize("NFC", file.read_text(encoding="utf-8-sig")).replace("\xa0", " ")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise PackError(file, line, "it is not UTF-8. Save it as UTF-8.") from None
