@@ -46,6 +46,8 @@ def is_alive(process):
 @contextmanager
 def serving(*arguments, log_level="info", **options):
     options["env"] = os.environ | {"TABLESTAGE_LOG_LEVEL": log_level}
+    # A shell's background job ignores Ctrl-C, and would pass that on to the host.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     command = [TABLESTAGE, "serve", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True, **options) as process:
         try:

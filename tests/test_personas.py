@@ -25,6 +25,11 @@ def briefing(name="Ada", stale=()):
         ('"Well... perhaps. Ask Mr. Finch."', False, ["Well... perhaps.", "Ask Mr. Finch."]),
         ('"Go. *spits* Now."', False, ["Go.", "*spits", "Now."]),
         ('"He was... *looks around* ...dancing."', False, ["He was...", "*looks around", "dancing."]),
+        (
+            '"It is mine. I keep it. And I have," *leans in* "a copy. More."',
+            False,
+            ["It is mine.", "I keep it.", "And I have", "*leans in", "a copy."],
+        ),
         ('"I *never* said so."', False, ["I *never* said so."]),
         ('*angry shouts,* *frustrated, but calm* *slowly nods,* "No."', False, ["*slowly nods", "No."]),
         ('*Ada nods* *eyes narrow* "Yes." *pauses, glancing at', True, ["*nods", "Yes."]),

@@ -58,6 +58,8 @@ def read(settings, models):
         ("I say good evening Greta and then I take the lantern.", "say Greta; take lantern"),
         ("I tell Ulf he pays and then I kill him.", "say Ulf"),
         ("I want to kill Ulf", "ask"),
+        ("the apple is for one of the men, I hand it over", "ask"),
+        ("Draw my pistol and fire at Ulf.", "no pistol"),
         ("head to teh lotf", "go loft"),
         ("I'll take the lantern. *picks it up*", "take lantern"),
         ("take the lid off the chest", "open tack chest"),

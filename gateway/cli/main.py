@@ -121,7 +121,8 @@ def doctor(
 
 def main() -> None:
     # A closed terminal stops the host as Ctrl-C does. (Ray sees to SIGTERM.)
-    signal.signal(signal.SIGHUP, signal.default_int_handler)
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # As it is under nohup.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         app()
     except UserError as error:

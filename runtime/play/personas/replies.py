@@ -98,7 +98,7 @@ class ReplyReader:
         if self._repeats(folded):
             return []
         self.spoken += 1 if len(text.split()) > 2 else 0.5
-        self.done = self.spoken >= MOST_SENTENCES
+        self.done = self.spoken >= MOST_SENTENCES and not text.endswith(",")  # The rest of it is still to come.
         return [Piece("speech", text.rstrip(",").lstrip(".… "))]
 
     def _gesture(self, text: str) -> list[Piece]:

@@ -19,7 +19,7 @@ from tablestage.runtime.play.reading.clauses import clause_of
 from tablestage.runtime.play.reading.grounding import Grounds
 from tablestage.runtime.play.reading.guessing import Guesser
 from tablestage.runtime.play.reading.joining import implied, joined, only_prepares, opens_again
-from tablestage.runtime.play.reading.mentions import phrases_in
+from tablestage.runtime.play.reading.mentions import Phrase, phrases_in
 from tablestage.runtime.play.reading.parts import parts_of
 from tablestage.runtime.play.reading.results import Absent, Ask, Part, Reading
 from tablestage.runtime.play.reading.speaking import speech_act
@@ -123,6 +123,11 @@ def _having_named(scene: Scene, before: str) -> Scene:
 
 
 def _named_in(text: str, scene: Scene) -> list[Id]:
-    """Direct objects first, and the latest first."""
+    """Direct objects first, and the latest first. A phrase that fits several things equally names none of them."""
     phrases = sorted(phrases_in(text, w.words_of(text), scene), key=lambda p: (bool(p.after), -p.first))
-    return [phrase.candidates[0].id for phrase in phrases if phrase.candidates and not phrase.pronoun]
+    return [phrase.candidates[0].id for phrase in phrases if not phrase.pronoun and _is_definite(phrase)]
+
+
+def _is_definite(phrase: Phrase) -> bool:
+    best = {seen.id for seen, score in zip(phrase.candidates, phrase.scores, strict=True) if score == phrase.scores[0]}
+    return len(best) == 1

@@ -51,6 +51,9 @@ def names_a_possession(phrases: list[Phrase]) -> bool:
 
 def missing_means(clause: Clause, phrases: list[Phrase]) -> Phrase | None:
     """The tool or the payment that a clause counts on and the actor lacks."""
+    for drawn in phrases[:1] if clause.opens_with(w.READYING) else ():
+        if drawn.is_missing and drawn.determiner == "my" and drawn.head in w.WEAPONS:
+            return drawn
     lacking = (phrase for phrase in phrases if phrase.after == "with" and phrase.is_missing)
     return next(
         (p for p in lacking if clause.opens_with(["pay"]) or (p.determiner == "my" and p.head in w.THINGS)), None

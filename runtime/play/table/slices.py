@@ -47,7 +47,10 @@ def spotlight_of(table: Table, who: Id, player: Id) -> Dispatch:
 
 def moment_of(table: Table, scene: Scene, percepts: Sequence[Percept]) -> Moment:
     campaign = table.state.campaign
-    events = [prose(percept, scene.actor.id) for percept in percepts if percept.kind in ("event", "ruling")]
+    # Told of someone, a small model writes about them, which the check then rejects.
+    people = {seen.id for seen in scene.group("people", "bodies")}
+    unpeopled = (each for each in percepts if people.isdisjoint(mention.id for mention in each.roles.values()))
+    events = [prose(percept, scene.actor.id) for percept in unpeopled if percept.kind in ("event", "ruling")]
     return Moment(
         place=scene.of.the,
         description=scene.description[:400],
