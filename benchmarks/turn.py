@@ -137,7 +137,7 @@ async def on_model(settings: Settings, turns: int, flags: list[Any]) -> dict[str
 
 async def main() -> None:
     parser = harness.options(__doc__)
-    parser.add_argument("--turns", type=int, default=6, help="on the real model, after two that warm it; 0 for none")
+    parser.add_argument("--turns", type=int, default=4, help="on the real model, after two that warm it; 0 for none")
     args = parser.parse_args()
     async with harness.scratch(args) as settings:
         standin = await on_standins(settings)

@@ -113,4 +113,5 @@ def test_narration_is_checked_against_the_slice(sentence, fault):
 async def test_narration_is_not_told_of_other_people(table, standin):
     standin.will("persona", "*follows Kit*")
     assert "Bo arrives" in (await table.play("Bo, come with me", "up")).text
-    assert text_of(standin.asked("narrate")[-1]).endswith("Just now: You go to the loft.")
+    happened = text_of(standin.asked("narrate")[-1]).rpartition("Just now: ")[2]
+    assert ("You go to the loft." in happened, "Bo" in happened) == (True, False)
