@@ -58,10 +58,11 @@ async def seated(link):
     collecting.cancel()
 
 
-async def test_a_host_outlives_each_actor_and_a_kill_costs_only_the_restart(tmp_path, standin):
+async def test_a_host_outlives_each_actor_and_a_kill_costs_only_the_restart(tmp_path, standin, monkeypatch):
+    monkeypatch.setenv("BROWSER", "true")
     arguments = (MILL, "--data-dir", tmp_path, "--model-url", standin.url, "--port", 0)
-    with (tmp_path / "log").open("w") as log, serving(*arguments, stderr=log) as host:
-        async with seated(host.link) as (play, frames):
+    with (tmp_path / "log").open("w") as log, serving(*arguments, "--open", stderr=log) as host:
+        async with seated(host.process.stdout.readline().removeprefix("Play:").strip()) as (play, frames):
             for kind in KINDS:
                 for actor in (actors := host.actors(kind)):
                     actor.kill()
@@ -89,6 +90,7 @@ async def test_a_host_outlives_each_actor_and_a_kill_costs_only_the_restart(tmp_
     assert (closed[0]["world"], closed[0]["turn"]) == ("mill", 1)
 
     resumed = await asyncio.to_thread(run, "play", *arguments[:-2], "--json", input="/inventory\n")
+    assert resumed.returncode == 0, resumed.stderr
     frames = [json.loads(line) for line in resumed.stdout.splitlines()]
     assert "Thank you kindly." in frames[0]["payload"]["recap"]
     assert any("You carry 4 coins" in frame["payload"].get("text", "") for frame in frames)
