@@ -17,8 +17,10 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rewrites the AsyncAPI file from the message models.
-contract: .venv/installed
+# Rewrites the AsyncAPI file from the message models, and the engine's Python stubs from its contract.
+contract: .venv/installed-dev
+	PATH="$(BIN):$$PATH" python -m grpc_tools.protoc -I .venv/typed tablestage/proto/system_engine.proto \
+		$(foreach kind,python grpc_python mypy mypy_grpc,--$(kind)_out=.venv/typed)
 	$(BIN)/python -m tablestage.proto.asyncapi > proto/asyncapi.json
 
 # Rewrites constraints.txt from what is installed. Without its +cpu label, the pin of torch admits any build.

@@ -36,6 +36,14 @@ def _site(url: str) -> str:
     return f"{parts.scheme}://{netloc}{parts.path.rstrip('/')}"
 
 
+def _grpc(address: str) -> str:
+    parts = urlsplit(address if "://" in address else f"grpc://{address}")
+    plain = not (parts.username or parts.query or parts.path.strip("/"))
+    if parts.scheme not in ("grpc", "grpcs") or not parts.hostname or not parts.port or not plain:
+        raise ValueError("give an address such as 127.0.0.1:50051, or grpcs://rules.example.org:443 for TLS")
+    return f"{parts.scheme}://{parts.netloc}"
+
+
 def _ip_address(address: str) -> str:
     try:
         return str(ipaddress.ip_address("127.0.0.1" if address == "localhost" else address))
@@ -45,6 +53,7 @@ def _ip_address(address: str) -> str:
 
 Site = Annotated[str, AfterValidator(_site)]
 Url = Annotated[str, AfterValidator(_api_root)]
+GrpcUrl = Annotated[str, AfterValidator(_grpc)]
 # Absolute, because Ray's processes have another home folder.
 FullPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 
@@ -58,6 +67,11 @@ class Endpoint(Section):
 
     url: Url
     model: str | None = None
+    key: SecretStr | None = None
+
+
+class EngineAddress(Section):
+    url: GrpcUrl
     key: SecretStr | None = None
 
 
@@ -101,6 +115,9 @@ class Play(Section):
     max_reactions: int = Field(8, ge=0, le=64)
     turn_deadline: float = Field(300, gt=0)
     warm_caches: bool | None = None
+    reveal_seconds: float = Field(12, ge=0, le=120)
+    fight_turn_seconds: float = Field(180, gt=0)
+    away_seconds: float = Field(30, gt=0)
 
 
 class Speech(Section):
@@ -131,6 +148,7 @@ class Shares(Section):
     play_agent: Share = Share()
     turn_clock: Share = Share()
     dice_authority: Share = Share()
+    rules_engine: Share = Share()
     persona: Share = Share()
     gateway: Share = Share()
     model_server: Share = Share(cpus=1)
@@ -149,6 +167,8 @@ class System(BaseModel):
     model: str | None = None
     model_url: Url | None = None
     model_key: SecretStr | None = None
+    engine_url: GrpcUrl | None = None
+    engine_key: SecretStr | None = None
     listen: Annotated[str, AfterValidator(_ip_address)] = "127.0.0.1"
     port: int = Field(8765, ge=0, le=65535)
     public_url: Site | None = None

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from tablestage.config.ports import LOOPBACK
-from tablestage.config.settings import Settings
+from tablestage.config.settings import Endpoint, EngineAddress, Settings
 from tablestage.gateway.connections import Connections
 from tablestage.gateway.operator.desk import Desk, Panel
 from tablestage.gateway.site import Site
 from tablestage.inference.speech.jobs import Ears
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.worlds import Worlds
+from tablestage.runtime.rules.engine import Engine
 from tablestage.runtime.store.roster import Roster
 
 
@@ -21,6 +22,8 @@ class Apps:
     site: Site
     panel: Panel
     roster: Roster
+    engine: EngineAddress
+    embedded: Endpoint | None = None
 
     def __call__(
         self, worlds: Worlds, clock: TurnClock, speech: Ears, restart: asyncio.Event
@@ -31,6 +34,6 @@ class Apps:
         from tablestage.gateway.players.house import House
 
         connections = Connections()
-        house = House(self.settings, self.site, self.roster, connections, worlds, clock, speech)
+        house = House(self.settings, self.site, self.roster, connections, worlds, clock, speech, Engine(self.engine))
         desk = Desk(self.settings, self.site, self.panel, self.roster, connections, worlds, restart)
         return {(self.site.listen, self.site.port): player_app(house), (LOOPBACK, self.panel.port): operator_app(desk)}

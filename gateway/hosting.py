@@ -9,12 +9,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pydantic import SecretStr
+
 from tablestage.actors.local_ray import local_ray
 from tablestage.config.errors import UserError
 from tablestage.config.loading import Loaded, read_saved, write_saved
-from tablestage.config.ports import free_port
+from tablestage.config.ports import LOOPBACK, free_port
 from tablestage.config.private import write_private
-from tablestage.config.settings import Settings
+from tablestage.config.settings import EngineAddress, Settings
 from tablestage.gateway.apps import Apps
 from tablestage.gateway.operator.desk import Panel
 from tablestage.gateway.site import Site
@@ -79,6 +81,7 @@ def hosting(settings: Settings, pack: str | None, world: str | None, panel: Pane
     name, personas, roster = asyncio.run(_prepared(settings, pack, world))
     personas = max(1, personas) if settings.pool.dedicated else settings.pool.size
     site, panel = Site.of(settings, free_port(settings.port, settings.listen)), panel or _new_panel(settings, {})
+    engine = engine_address(settings)
     launch = Launch.prepare(settings) if settings.needs_embedded else None
     model = f"the embedded model {launch.model}" if launch else settings.model_url or "the lanes' own servers"
     print(f"Starting the world {name!r} on {model}.", file=sys.stderr)
@@ -87,7 +90,13 @@ def hosting(settings: Settings, pack: str | None, world: str | None, panel: Pane
     with local_ray(cpus):
         from tablestage.actors.wiring import Troupe  # This imports Ray, which must have its settings first.
 
-        troupe = Troupe(settings, launch, Apps(settings, site, panel, roster), [name], personas)
+        troupe = Troupe(
+            settings,
+            launch,
+            Apps(settings, site, panel, roster, engine, launch.endpoint if launch else None),
+            [name],
+            personas,
+        )
         asyncio.run(troupe.ready())
         note = Shelf(settings.data_dir).host_notes / f"{name}.json"
         write_private(note, json.dumps({"url": panel.url, "token": panel.token}))
@@ -96,6 +105,13 @@ def hosting(settings: Settings, pack: str | None, world: str | None, panel: Pane
         finally:
             note.unlink(missing_ok=True)
             asyncio.run(troupe.stop())
+
+
+def engine_address(settings: Settings) -> EngineAddress:
+    """For the bundled engine it is chosen before the engine starts, so that a restart changes nothing."""
+    if settings.engine_url:
+        return EngineAddress(url=settings.engine_url, key=settings.engine_key)
+    return EngineAddress(url=f"{LOOPBACK}:{free_port()}", key=SecretStr(secrets.token_urlsafe(24)))
 
 
 def _new_panel(settings: Settings, sources: dict[str, str]) -> Panel:

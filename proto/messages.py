@@ -128,6 +128,10 @@ class CreateCharacter(Payload):
     pronoun: Pronoun = "they"
     voice: Line = Field(default="", max_length=200)
     mannerisms: Line = Field(default="", max_length=200)
+    ready_made: str | None = Field(default=None, max_length=200)
+    """The name of one of the rules engine's ready-made characters, whose sheet and goods are taken."""
+    library: str | None = Field(default=None, max_length=128)
+    """Or the id of an approved character in the sender's library, of which the table takes a snapshot."""
 
 
 class SafetyFlag(Payload):

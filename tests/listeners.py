@@ -9,6 +9,7 @@ import uvicorn
 from websockets.asyncio.client import connect
 
 from tablestage.config.ports import listen_on
+from tablestage.config.settings import EngineAddress
 from tablestage.gateway.apps import Apps
 from tablestage.gateway.operator.desk import Panel
 from tablestage.gateway.site import Site
@@ -80,6 +81,7 @@ async def listening(table, port=0, sources=None, speech=None):
         Site.of(settings, players),
         Panel(operator, OPERATOR_TOKEN, sources or {}),
         Roster.open(settings.data_dir),
+        EngineAddress(url=settings.engine_url or "127.0.0.1:1"),
     )
     async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as http:
         listeners = Listeners(apps, http)

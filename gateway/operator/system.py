@@ -16,7 +16,7 @@ from tablestage.gateway.site import Site
 WARNING_SECONDS = 5.0
 LONGEST_WAIT = 60.0
 
-_SECRET = "model_key"
+_SECRETS = ("model_key", "engine_key")
 _WARNING = "The host is about to restart. Nothing is lost, and you will be reconnected."
 
 
@@ -31,13 +31,13 @@ def system_routes(desk: Desk) -> APIRouter:
     @router.get("")
     async def system() -> dict[str, Any]:
         saved = read_saved(settings.data_dir)
-        values = {key: getattr(settings, key) for key in System.model_fields} | {_SECRET: None}
+        values = {key: getattr(settings, key) for key in System.model_fields} | dict.fromkeys(_SECRETS)
         return {
             "settings": [
                 {
                     "key": key,
                     "value": value,
-                    "secret": key == _SECRET,
+                    "secret": key in _SECRETS,
                     "source": panel.sources.get(key),
                     "saved": key in saved,
                 }

@@ -39,9 +39,14 @@ def player_app(house: House) -> FastAPI:
 
     @app.websocket("/ws")
     async def table(
-        socket: WebSocket, token: str = "", table: str = "", after: int | None = None, view: bool = False
+        socket: WebSocket,
+        token: str = "",
+        table: str = "",
+        after: int | None = None,
+        view: bool = False,
+        reveal: bool = False,
     ) -> None:
         with suppress(WebSocketDisconnect):
-            await attend(house, socket, token, table, after, view=view)
+            await attend(house, socket, token, table, after, view=view, reveal=reveal)
 
     return app

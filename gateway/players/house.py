@@ -11,6 +11,7 @@ from tablestage.inference.speech.jobs import Ears
 from tablestage.proto import messages as m
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.front import Front
+from tablestage.runtime.rules.engine import Engine
 from tablestage.runtime.store.roster import HOST, Member, Person, Roster
 from tablestage.runtime.store.shelf import Shelf
 
@@ -24,6 +25,7 @@ class House:
     front: Front
     clock: TurnClock
     speech: Ears
+    engine: Engine
     frames: Throttle = field(default_factory=lambda: Throttle(m.FRAMES_A_SECOND, m.FRAMES_AT_ONCE))
     flags: deque[str] = field(default_factory=lambda: deque(maxlen=1000))  # Message ids alone, so a repeat acts once.
 

@@ -28,7 +28,9 @@ _BAD_TOKEN = m.Error(code="bad_token", text="That link is not for a table on thi
 log = structlog.get_logger()
 
 
-async def attend(house: House, socket: WebSocket, key: str, world: str, after: int | None, *, view: bool) -> None:
+async def attend(
+    house: House, socket: WebSocket, key: str, world: str, after: int | None, *, view: bool, reveal: bool
+) -> None:
     await socket.accept()
     person = house.roster.holder(key)
     member = house.seats(person).get(world) if person else None
@@ -40,7 +42,7 @@ async def attend(house: House, socket: WebSocket, key: str, world: str, after: i
         structlog.contextvars.bind_contextvars(world=world)
         try:
             with house.connections.holding(connection):
-                await _Sitting(house, socket, connection, view, after).run()
+                await _Sitting(house, socket, connection, view, reveal, after).run()
         except UserError as error:
             log.warning("a table can't be opened", reason=str(error))
             farewell = m.Error(code="table_unavailable", text="This table can't be opened. The host's log says why.")
@@ -61,6 +63,7 @@ class _Sitting:
     socket: WebSocket
     connection: Connection
     wants_view: bool
+    reveals: bool
     after: int | None
 
     async def run(self) -> None:

@@ -47,7 +47,7 @@ def _settle_stakes(frame: Frame, act: Act) -> None:
         frame.show([act.actor], Percept(kind="ruling", wording=f"That calls for a roll. Difficulty: {stakes.verdict}."))
         resolution = _resolution(frame, act, False, stakes.verdict)
         _change_sheets(frame, resolution)
-        won = resolution.roll.success
+        won = bool(resolution.roll.success)
     carry_out(frame, stakes.success if won else stakes.failure, rolled=stakes.rolled and won)
 
 

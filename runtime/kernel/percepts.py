@@ -1,6 +1,9 @@
 """What a subject perceives. Each value is complete in itself, so it reads the same however the world goes on."""
 
+from collections.abc import Sequence
 from typing import Literal
+
+from pydantic import Field
 
 from tablestage.runtime.kernel.affordances import Group
 from tablestage.runtime.kernel.things import Direction, Frozen, Id, Latch, Pronoun
@@ -61,15 +64,40 @@ class Scene(Sight):
 
 
 class Die(Frozen):
-    sides: int
+    sides: int = Field(ge=1)
+    value: int
+    dropped: bool = False
+    negative: bool = False
+
+
+class Modifier(Frozen):
+    source: str = Field(max_length=200)
     value: int
 
 
 class Roll(Frozen):
+    """A receipt. Its dice come from the draws of roll `number`, from the `first` on."""
+
     dice: tuple[Die, ...]
     modifier: int = 0
-    needed: int
-    success: bool
+    needed: int | None = None
+    success: bool | None = None
+    label: str = Field("", max_length=300)
+    modifiers: tuple[Modifier, ...] = ()
+    note: str = Field("", max_length=500)
+    stakes: str = ""
+    private: bool = False
+    number: int = 0
+    first: int = 0
+    seed_digest: str = ""
+
+    @property
+    def total(self) -> int:
+        return self.modifier + sum(-die.value if die.negative else die.value for die in self.dice if not die.dropped)
+
+    def shows(self, draws: Sequence[int]) -> bool:
+        due = [draw % die.sides + 1 for die, draw in zip(self.dice, draws[self.first :], strict=False)]
+        return due == [die.value for die in self.dice]
 
 
 class Percept(Frozen):

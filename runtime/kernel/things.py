@@ -87,6 +87,16 @@ class Personality(Frozen):
     samples: tuple[Exchange, ...] = ()
 
 
+class Standing(Frozen):
+    """How the rules last said that a subject fares."""
+
+    state: Literal["able", "down", "dead"] = "able"
+    dying: bool = False
+    cannot_act: bool = False
+    cannot_move: bool = False
+    look: str = Field("", max_length=300)
+
+
 class Subject(Named):
     kind: Literal["subject"] = "subject"
     nature: Literal["person", "institution"] = "person"

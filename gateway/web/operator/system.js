@@ -3,7 +3,7 @@
 import { button, el, field, form } from "../common/dom.js";
 import { api, confirmed } from "./api.js";
 
-const LABELS = { model: "Model", model_url: "Model server's address", model_key: "Model server's key", listen: "Listen address", port: "Port", public_url: "Public address" };
+const LABELS = { model: "Model", model_url: "Model server's address", model_key: "Model server's key", engine_url: "Rules engine's address", engine_key: "Rules engine's key", listen: "Listen address", port: "Port", public_url: "Public address" };
 const SOURCES = {
   flag: "From a command-line flag, which beats this page.",
   environment: "From the environment, which beats this page.",
