@@ -12,6 +12,7 @@ from tablestage.proto import messages as m
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.front import Front
 from tablestage.runtime.rules.engine import Engine
+from tablestage.runtime.store.library import Library
 from tablestage.runtime.store.roster import HOST, Member, Person, Roster
 from tablestage.runtime.store.shelf import Shelf
 
@@ -28,6 +29,10 @@ class House:
     engine: Engine
     frames: Throttle = field(default_factory=lambda: Throttle(m.FRAMES_A_SECOND, m.FRAMES_AT_ONCE))
     flags: deque[str] = field(default_factory=lambda: deque(maxlen=1000))  # Message ids alone, so a repeat acts once.
+
+    @property
+    def library(self) -> Library:
+        return Library(self.settings.data_dir)
 
     def seats(self, person: Person) -> dict[str, Member]:
         """The host's own player may sit down at any world in the data folder."""

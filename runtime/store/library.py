@@ -1,0 +1,180 @@
+"""Everyone's own characters, and the one that each is in the middle of making. A table only ever takes a copy.
+
+It is SQLite, like the roster beside it, because several hosts may share a data folder.
+"""
+
+import secrets
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, Literal
+
+import regex
+from pydantic import Field
+
+from tablestage.config.errors import UserError
+from tablestage.runtime.kernel.names import fold
+from tablestage.runtime.kernel.sheets import Build
+from tablestage.runtime.kernel.things import Frozen
+from tablestage.runtime.rules.characters import Dossier, Step
+
+FORMAT_VERSION = 1
+MOST_CHARACTERS = 100  # A person, creatures included.
+MOST_WAITING = 500  # For review, on the whole host.
+LARGEST_CHARACTER = 300_000  # As it is stored, in characters of JSON.
+_MOST_NAME_WORDS = 12
+
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS characters (
+    id TEXT PRIMARY KEY, person TEXT NOT NULL, engine TEXT NOT NULL, creature TEXT, status TEXT, entry TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS by_person ON characters (person);
+CREATE INDEX IF NOT EXISTS by_creature ON characters (creature);
+CREATE INDEX IF NOT EXISTS by_status ON characters (status);
+CREATE TABLE IF NOT EXISTS drafts (person TEXT, engine TEXT, draft TEXT NOT NULL, PRIMARY KEY (person, engine));
+PRAGMA user_version = {FORMAT_VERSION};
+"""
+
+Status = Literal["pending_review", "approved", "rejected", "changes_requested"]
+
+
+class Note(Frozen):
+    """What the model made of a backstory, or why it made nothing."""
+
+    claim: Literal["nothing", "powers", "riches", "rank", "knowledge"] | None = None
+    why: str = ""
+    failure: str = ""
+
+
+class Entry(Frozen):
+    id: str = Field(default_factory=lambda: secrets.token_urlsafe(12))
+    person: str
+    character: Dossier
+    status: Status
+    source: str = ""  # The format that it was imported from. Empty for one that was made here.
+    comment: str = ""  # The operator's. A new version keeps it until the next decision.
+    note: Note | None = None
+
+
+class Draft(Frozen):
+    """Step `n` was rolled with draw `n` of the seed, so going back and answering again gives the same dice."""
+
+    seed: str = Field(default_factory=lambda: secrets.token_hex(32), repr=False)
+    steps: tuple[Step, ...] = ()
+    answers: tuple[str, ...] = ()  # The options' labels.
+
+
+class Library:
+    def __init__(self, data_dir: Path) -> None:
+        self.path = data_dir / "library.sqlite"
+
+    def owned_by(self, person: str) -> list[Entry]:
+        return self._entries("person = ? ORDER BY rowid DESC", person)
+
+    def with_status(self, status: Status) -> list[Entry]:
+        return self._entries("status = ? ORDER BY rowid DESC LIMIT ?", status, MOST_WAITING)
+
+    def entry(self, id: str) -> Entry | None:
+        return next(iter(self._entries("id = ?", id)), None)
+
+    def creature(self, engine_name: str, reference: str) -> Build | None:
+        """The approved creature whose name starts a pack's `stat_block_ref`: the longest name, then the latest."""
+        starts = list(accumulate(_words(reference), lambda start, word: f"{start} {word}"))
+        wanted = f"engine = ? AND status = 'approved' AND creature IN ({', '.join('?' * len(starts))})"
+        best = "ORDER BY length(creature) DESC, rowid DESC LIMIT 1"
+        found = self._entries(f"{wanted} {best}", engine_name, *starts)
+        return found[0].character.build if found else None
+
+    def add(self, entries: Sequence[Entry], *, replacing: str | None = None, ending: Draft | None = None) -> None:
+        """All or none, in one step with dropping the entry or the draft that they take the place of."""
+        person = entries[0].person
+        with self._writing() as db:
+            if replacing:
+                query = "DELETE FROM characters WHERE id = ? AND person = ? AND status != 'approved'"
+                if not db.execute(query, (replacing, person)).rowcount:
+                    raise UserError("That character has been approved, replaced or deleted. Import this one as new.")
+            if ending:
+                query = "DELETE FROM drafts WHERE person = ? AND draft = ?"
+                if not db.execute(query, (person, ending.model_dump_json())).rowcount:
+                    raise UserError("That character has been finished or changed elsewhere. Look in your library.")
+            held = db.execute("SELECT count(*) FROM characters WHERE person = ?", (person,)).fetchone()[0]
+            if held + len(entries) > MOST_CHARACTERS:
+                raise UserError(
+                    f"A library holds {MOST_CHARACTERS} characters. Yours has {held}, and this adds {len(entries)}."
+                )
+            db.executemany("INSERT INTO characters VALUES (?, ?, ?, ?, ?, ?)", map(_row, entries))
+            waiting = db.execute("SELECT count(*) FROM characters WHERE status = 'pending_review'").fetchone()[0]
+            if waiting > MOST_WAITING and entries[0].status == "pending_review":
+                raise UserError(f"At most {MOST_WAITING} imports can wait for review. Ask the operator to see to some.")
+
+    def decide(self, id: str, status: Status, comment: str) -> bool:
+        change = "status = ?2, entry = json_set(entry, '$.status', ?2, '$.comment', ?3)"
+        return self._change(f"UPDATE characters SET {change} WHERE id = ?1", id, status, comment)
+
+    def set_note(self, id: str, note: Note) -> None:
+        query = "UPDATE characters SET entry = json_set(entry, '$.note', json(?2)) WHERE id = ?1"
+        self._change(query, id, note.model_dump_json())
+
+    def delete(self, id: str) -> None:
+        self._change("DELETE FROM characters WHERE id = ?", id)
+
+    def draft(self, person: str, engine_name: str) -> Draft:
+        """The first call fixes the seed, which stays until a character is finished."""
+        self._change("INSERT OR IGNORE INTO drafts VALUES (?, ?, ?)", person, engine_name, Draft().model_dump_json())
+        rows = self._read("SELECT draft FROM drafts WHERE person = ? AND engine = ?", person, engine_name)
+        return Draft.model_validate_json(rows[0][0])
+
+    def save_draft(self, person: str, was: Draft, now: Draft) -> bool:
+        """False if another request has changed it meanwhile."""
+        query = "UPDATE drafts SET draft = ? WHERE person = ? AND draft = ?"
+        return self._change(query, now.model_dump_json(), person, was.model_dump_json())
+
+    def _entries(self, where: str, *values: object) -> list[Entry]:
+        query = f"SELECT entry FROM characters WHERE {where}"
+        return [Entry.model_validate_json(entry) for (entry,) in self._read(query, *values)]
+
+    def _read(self, query: str, *values: object) -> list[Any]:
+        if not self.path.exists():
+            return []
+        with self._db() as db:
+            return db.execute(query, values).fetchall()
+
+    def _change(self, statement: str, *values: object) -> bool:
+        with self._writing() as db:
+            return db.execute(statement, values).rowcount > 0
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        if not self.path.exists():
+            self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            self.path.touch(mode=0o600)
+        with self._db() as db:
+            db.execute("BEGIN IMMEDIATE")  # What is counted must still be so when the row goes in.
+            yield db
+
+    @contextmanager
+    def _db(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self.path)) as db, db:
+                version = db.execute("PRAGMA user_version").fetchone()[0]
+                if version > FORMAT_VERSION:
+                    raise UserError(f"The host's {self.path.name} is from a newer Tablestage. Upgrade.")
+                if version < FORMAT_VERSION:
+                    db.executescript(_SCHEMA)
+                yield db
+        except sqlite3.DatabaseError as error:
+            raise UserError(f"The host's {self.path.name} can't be used ({error}).") from None
+
+
+def _words(name: str) -> list[str]:
+    return regex.findall(r"[\p{L}\p{N}]+", fold(name))[:_MOST_NAME_WORDS]
+
+
+def _row(entry: Entry) -> tuple[str | None, ...]:
+    character, text = entry.character, entry.model_dump_json()
+    if len(text) > LARGEST_CHARACTER:
+        raise UserError(f"{character.name[:80]} is too large: {len(text):,} characters, of {LARGEST_CHARACTER:,}.")
+    creature = " ".join(_words(character.name)) if character.creature else None
+    return entry.id, entry.person, character.build.engine, creature, entry.status, text
