@@ -13,11 +13,12 @@ from typing import Annotated
 import typer
 
 from tablestage.config.errors import UserError
+from tablestage.gateway.cli import engines, worlds
 from tablestage.gateway.cli import options as o
-from tablestage.gateway.cli import worlds
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.add_typer(worlds.app, name="world")
+app.add_typer(engines.app, name="engine")
 
 
 @app.callback()
