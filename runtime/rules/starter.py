@@ -154,10 +154,10 @@ class StarterEngine:
             return pb.Outcome(refusal="Nobody makes change here.")
         try:
             effect = Effect.model_validate_json(request.effect_json)
-        except ValidationError as invalid:
-            raise unreadable('An effect is {"harm": N} or {"heal": N}', invalid) from None
-        if effect.harm and effect.heal:
-            raise Unreadable("An effect harms or heals, not both.")
+        except ValidationError:
+            effect = None
+        if effect is None or (effect.harm and effect.heal):  # As from a pack for another game. Play goes on.
+            return pb.Outcome(refusal='An effect is {"harm": N} or {"heal": N}.')
         return harm(pb.Outcome(), actor, effect.harm) if effect.harm else heal(pb.Outcome(), actor, effect.heal)
 
     def RollInitiative(self, request: pb.InitiativeRequest) -> pb.Outcome:

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Action, ActionRequest, Actor, Engine, Event, Item, Outcome, Stage } from "./contract.js";
 import { Unreadable } from "./contract.js";
 import { type Bonus, Cup } from "./cup.js";
-import { amount, MOST, read, readOrThrow, type Sheet, sheetOf, signed, statusOf, withSign } from "./sheets.js";
+import { amount, MOST, read, type Sheet, sheetOf, signed, statusOf, withSign } from "./sheets.js";
 
 const NEEDED = { DIFFICULTY_UNSPECIFIED: 8, EASY: 6, MEDIUM: 8, HARD: 10 };
 const Effect = z.strictObject({ harm: amount.default(0), heal: amount.default(0) });
@@ -82,8 +82,9 @@ export const play = {
     const { actor } = sceneOf(stage);
     sheetOf(actor);
     if (makeChange) return { refusal: "Nobody makes change here." };
-    const effect = readOrThrow(Effect, effectJson ?? "", 'An effect is {"harm": N} or {"heal": N}');
-    if (effect.harm && effect.heal) throw new Unreadable("An effect harms or heals, not both.");
+    const effect = read(Effect, effectJson ?? "").value;
+    // As from a pack for another game. Play goes on.
+    if (!effect || (effect.harm && effect.heal)) return { refusal: 'An effect is {"harm": N} or {"heal": N}.' };
     return effect.harm ? harm({}, actor, effect.harm) : heal({}, actor, effect.heal);
   },
 
