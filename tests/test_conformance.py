@@ -116,6 +116,7 @@ FAULTS = [
     (characters.round_trip, broken("ToJson", sets(text="{}")), "schema_version is None"),
     (characters.malformed_documents, broken("FromJson", clears("errors")), "an empty document"),
     (service.foreign_sheets, lenient(), "GetStatus accepted"),
+    (service.foreign_effects, broken("ApplyEffect", clears("refusal")), "was accepted"),
     (play.checks, broken("ResolveCheck", sets(refusal="No.")), "Brannoch was refused"),
     (play.listed_actions, broken("ListActions", sets(lambda reply: reply.actions, unavailable="")), "'camp', in a f"),
     (play.listed_actions, broken("ListActions", sets(lambda reply: reply.actions, unavailable="No.")), "was taken"),
@@ -132,7 +133,8 @@ FAULTS = [
     (audits.bystanders, broken("Attack", splashes), "who was no target"),
     (audits.goods, broken("Attack", loses_what_it_lacks), "more of 'arrow'"),
     (audits.refusals, broken("Cast", sets(spent=True)), "refused, yet set spent"),
-    (audits.minutes, broken("Attack", sets(minutes=1)), "where 0 is the most"),
+    (audits.limits, broken("Attack", sets(minutes=1)), "where 0 is the most"),
+    (audits.limits, broken("Attack", adds("events", text="Ow. " * 6000)), "20,000 is the most"),
     (service.statelessness, broken("Attack", lambda _, reply: reply.events.add(text=str(next(CALLS)))), "differently"),
 ]
 
@@ -200,8 +202,8 @@ def test_a_failure_is_one_line_with_its_mend_and_a_non_zero_exit():
         done = tablestage("check", address.url)
     lines = done.stdout.splitlines()
     assert (done.returncode, len(lines)) == (1, len(CHECKS))
-    assert lines[-2].startswith("FAIL time keeps to its limits: Cast")
-    assert lines[-2].endswith("Pass a day at most, and no time in a fight.")
+    assert lines[-2].startswith("FAIL time and text keep to their limits: Cast")
+    assert lines[-2].endswith("Pass no time in a fight, and keep events short.")
 
 
 def test_a_mistyped_address_gets_one_line():

@@ -14,9 +14,8 @@ from tablestage.config.errors import UserError
 from tablestage.config.settings import EngineAddress
 from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.rules.conformance.suite import CHECKS
-from tablestage.runtime.rules.conformance.trial import Rejected, Trial
+from tablestage.runtime.rules.conformance.trial import Trial
 from tablestage.runtime.rules.engine import Engine
-from tablestage.runtime.rules.serving import Unreadable
 from tablestage.runtime.rules.starter import StarterEngine
 from tests.engines import failures, running, served
 from tests.hosts import ROOT
@@ -123,8 +122,7 @@ BAD_EFFECTS = ['{"harm": -1}', '{"harm": "2"}', '{"curse": 1}', '{"harm": 1, "he
 def test_an_effect_harms_or_heals():
     assert [health(ENGINE.ApplyEffect(effect(text))) for text in ('{"harm": 2}', '{"heal": 9}')] == [1, 6]
     for text in BAD_EFFECTS:
-        with pytest.raises(Unreadable):
-            ENGINE.ApplyEffect(effect(text))
+        assert ENGINE.ApplyEffect(effect(text)).refusal.startswith("An effect is")
 
 
 def test_a_saved_character_may_come_from_windows_and_a_broken_one_names_its_field():
@@ -168,7 +166,7 @@ async def test_both_starters_play_alike_and_read_each_others_characters(typescri
         python.description = await python.ask("Describe", pb.DescribeRequest())
         for check in CHECKS:
             await check.run(python)
-        for text in ('{"harm": 2}', '{"harm": 3}', '{"heal": 9}'):
+        for text in ('{"harm": 2}', '{"harm": 3}', '{"heal": 9}', *BAD_EFFECTS):
             await python.ask("ApplyEffect", effect(text))
         armed = stage(someone(items=[SPEAR]), someone("bo"), faces=[6, 6, 1])
         await python.ask("Attack", pb.ActionRequest(stage=armed, targets=["bo"], item="r1"))
@@ -178,9 +176,6 @@ async def test_both_starters_play_alike_and_read_each_others_characters(typescri
         worded = getattr(each.reply, "errors", None) or getattr(each.reply, "warnings", None)
         if not worded and each.method not in ("GetSchema", "ToJson"):
             assert await other.send(each.method, each.request) == each.reply, str(each)
-    for text in BAD_EFFECTS:
-        with pytest.raises(Rejected, match="INVALID_ARGUMENT"):
-            await other.send("ApplyEffect", effect(text))
     await other.engine.close()
 
 

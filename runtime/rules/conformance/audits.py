@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tablestage.proto import system_engine_pb2 as pb
+from tablestage.runtime.kernel.things import MINUTES_A_DAY
 from tablestage.runtime.rules.conformance.characters import SheetSchema
 from tablestage.runtime.rules.conformance.trial import Exchange, Failure, Trial, demand
 from tablestage.runtime.rules.engine import EngineError
 from tablestage.runtime.rules.translating import goods_of, rolls_of, standing_of
 
-A_DAY = 24 * 60
+MOST_TOLD = 20_000
 
 
 @contextmanager
@@ -117,7 +118,9 @@ async def refusals(trial: Trial) -> None:
             demand(not extra, f"{each} refused, yet set {' and '.join(extra)}")
 
 
-async def minutes(trial: Trial) -> None:
+async def limits(trial: Trial) -> None:
     for each in trial.outcomes():
-        most = 0 if each.request.stage.round else A_DAY
+        most = 0 if each.request.stage.round else MINUTES_A_DAY
         demand(each.reply.minutes <= most, f"{each} took {each.reply.minutes} minutes, where {most} is the most")
+        told = sum(len(event.text) for event in each.reply.events)
+        demand(told <= MOST_TOLD, f"the events of {each} have {told:,} characters, where {MOST_TOLD:,} is the most")

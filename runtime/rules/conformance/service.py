@@ -58,6 +58,11 @@ async def every_call(trial: Trial) -> None:
                 raise
 
 
+async def foreign_effects(trial: Trial) -> None:
+    request = pb.EffectRequest(stage=await duel(trial, 0), effect_json=BROKEN_SHEETS[0])
+    demand((await trial.ask("ApplyEffect", request)).refusal, f"the effect {request.effect_json} was accepted")
+
+
 async def foreign_sheets(trial: Trial) -> None:
     for sheet in BROKEN_SHEETS:
         by, at = await duel(trial, 1), await duel(trial, 1)

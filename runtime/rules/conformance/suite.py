@@ -40,6 +40,7 @@ CHECKS = (
     Check("export and import lose nothing", characters.round_trip, "Write all of a Character, and read it all back."),
     Check("a malformed document is an error", characters.malformed_documents, "Answer with `errors` alone."),
     Check("a foreign sheet is INVALID_ARGUMENT", service.foreign_sheets, "Check each sheet before you use it."),
+    Check("a foreign effect is refused", service.foreign_effects, "Answer with a `refusal`, so that play goes on."),
     Check("anyone able can try a check", play.checks, "Test something plain where the deed suggests nothing."),
     Check("available actions can be taken", play.listed_actions, "Have listing and acting share one test."),
     Check("initiative ranks every roller", play.initiative, "Put each of `rollers` in `ranks`."),
@@ -51,7 +52,7 @@ CHECKS = (
     Check("an action harms only its targets", audits.bystanders, "Raise `most_targets` to reach more people."),
     Check("what is lost was carried", audits.goods, "Lose an item by its `id`, up to its `count`."),
     Check("a refusal changes nothing", audits.refusals, "Set `refusal` alone."),
-    Check("time keeps to its limits", audits.minutes, "Pass a day at most, and no time in a fight."),
+    Check("time and text keep to their limits", audits.limits, "Pass no time in a fight, and keep events short."),
     Check("the same request gets the same answer", service.statelessness, "Keep no state, clock or dice of your own."),
 )
 

@@ -70,7 +70,13 @@ class Trial:
 
     async def bystander(self, *, player: bool = False) -> pb.Character:
         character: pb.Character = await self.ask("MakeCreature", pb.CreatureRequest(player=player))
-        return character
+        if player:
+            return character
+        # As under a host, where a pack says what anyone else carries. The answer on record stays as it was.
+        unarmed = pb.Character()
+        unarmed.CopyFrom(character)
+        unarmed.ClearField("items")
+        return unarmed
 
     async def heroes(self) -> list[pb.Character]:
         made = [each for each in self.made if not each.creature]
