@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from srd_equipment import equipment
+from srd_monsters import monsters
 
 Record = dict[str, Any]
 
@@ -36,6 +37,9 @@ def main() -> None:
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     write(arguments.out / "equipment.json", equipment(read(arguments.source, "items")))
+    write(
+        arguments.out / "monsters.json", monsters(read(arguments.source, "monsters"), read(arguments.source, "spells"))
+    )
 
 
 if __name__ == "__main__":

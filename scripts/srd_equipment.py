@@ -35,6 +35,7 @@ GEAR = ("adventuring-gear/", "tools/")
 
 def equipment(items: list[Record]) -> list[Record]:
     table = {name: {"name": name, "kind": "coin", "copper": worth} for name, worth in COINS.items()}
+    table["Spellbook"] = {"name": "Spellbook", "kind": "gear", "copper": 5000}  # The package lacks it.
     for record in _records(items):
         table.setdefault(record["name"], record)
     return list(table.values())

@@ -156,12 +156,12 @@ def _wording(name: str) -> tuple[str, str]:
 
 
 def _exactly(name: str) -> Entry | None:
-    names, wanted = _names(), key(name)
+    names, wanted = spellings(), key(name)
     return names.get(wanted) or names.get(wanted.removesuffix("s")) or names.get(wanted.removesuffix("es"))
 
 
 @cache
-def _names() -> dict[str, Entry]:
+def spellings() -> dict[str, Entry]:
     names = {}
     for each in equipment():
         others = [*_ALSO_CALLED.get(each.name, ()), *filter(None, _wording(each.name))]
