@@ -153,7 +153,9 @@ class Turn(Part):
     slot: bool = False
     attacks: list[Name] = Field(default=[], max_length=40)  # Made with the Attack action that is under way.
     extra_actions: int = Field(default=0, ge=0, le=2)
-    once: list[Name] = Field(default=[], max_length=40)  # Features that work once a turn.
+    once: list[Name] = Field(default=[], max_length=40)  # Features that work once a turn, and the reaction.
+    hit: str = Field(default="", max_length=200)  # Whom its last attack hit in melee, for a smite.
+    critical: bool = False
 
 
 class Sheet(Part):
