@@ -8,9 +8,7 @@ from derive_srd import TABLES, Record, read, write
 
 TOP_LEVEL = 3
 ROUNDS = {"round": 1, "minute": 10, "hour": 600, "day": 14400}
-ABILITIES = {
-    name[:3]: name for name in ("strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma")
-}
+ABILITIES = {name[:3]: name for name in ("strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma")}
 # With no map, an area holds a fixed number of creatures. Each pair is a size in feet, and how many fit up to it.
 CAUGHT = {
     "sphere": ((5, 2), (10, 3), (999, 6)),
@@ -72,7 +70,7 @@ def row(spell: Record) -> Record:
     if activity := next((each for each in spell["activities"] if each["kind"] in kinds), None):
         record |= _mechanics(activity) | _targets(activity["target"], spell["level"])
     record |= CORRECTIONS.get(spell["name"], {})
-    return {key: value for key, value in record.items() if key == "level" or value and value != "none"}
+    return {key: value for key, value in record.items() if key == "level" or (value and value != "none")}
 
 
 def _mechanics(activity: Record) -> Record:

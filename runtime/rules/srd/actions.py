@@ -6,7 +6,7 @@ from functools import partial
 from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.rules.srd import conditions, d20, economy, effects, harm, tables
 from tablestage.runtime.rules.srd.dice import Dice, throw
-from tablestage.runtime.rules.srd.options import Option, friends, other, patients
+from tablestage.runtime.rules.srd.options import Option, friends, is_hurt, nobody, other, patients
 from tablestage.runtime.rules.srd.scene import Creature, Refusal, Scene, capital
 from tablestage.runtime.rules.srd.sheet import Effect
 from tablestage.runtime.rules.srd.terms import SKILLS, Skill
@@ -20,15 +20,17 @@ def common_options(scene: Scene) -> Iterator[Option]:
     reason, friend = economy.lacking(scene, "action"), pb.Action.FRIEND
     yield from _potions(scene)
     if _holds(scene.actor):
-        words = ("escape", "break free", "struggle free", "pull free", "wriggle free")
+        words: tuple[str, ...] = ("escape", "break free", "struggle free", "pull free", "wriggle free")
         yield other("Escape", words, "Athletics or Acrobatics, against the hold", reason, _escape)
     # Outside a fight, "help" and "dodge" are ordinary words.
     if scene.fighting:
         yield other("Dodge", ("dodge", "dodge action"), "attacks on you have disadvantage", reason, _dodge)
     words = ("help action", *(("help", "assist") if scene.fighting else ()))
-    yield other("Help", words, "advantage on an ally's next attack or check", reason, _help, friend)
+    alone = "There is nobody here to help." * (len(scene.everyone) == 1)
+    yield other("Help", words, "advantage on an ally's next attack or check", reason or alone, _help, friend)
     words = ("stabilize", "stabilise", "first aid")
-    yield other("Stabilize", words, f"Medicine, DC {_FIRST_AID_DC}", reason, _first_aid, friend)
+    needless = nobody(scene, _needs_first_aid, "dying")
+    yield other("Stabilize", words, f"Medicine, DC {_FIRST_AID_DC}", reason or needless, _first_aid, friend)
     if any(_spellbound(each) for each in scene.everyone):
         yield other("Rouse", ("rouse", "shake awake", "wake"), "ends a magical sleep or trance", reason, _rouse, friend)
 
@@ -44,7 +46,7 @@ def _potions(scene: Scene) -> Iterator[Option]:
                 aim=pb.Action.FRIEND,
                 most_targets=1,
                 item=item.id,
-                unavailable=economy.lacking(scene, "bonus"),
+                unavailable=economy.lacking(scene, "bonus") or nobody(scene, is_hurt, "hurt"),
                 detail=f"{potion.heals} hit points, bonus action",
             )
             yield Option(listing, partial(_drink, item, Dice.of(potion.heals)))
@@ -92,9 +94,13 @@ def _help(scene: Scene, targets: list[Creature], _words: str) -> None:
     effects.add(scene, ally, effects.until_next_turn(scene, "helped", "start", scene.actor))
 
 
+def _needs_first_aid(creature: Creature) -> bool:
+    return conditions.dying(creature.sheet) or conditions.knocked_out(creature.sheet)
+
+
 def _first_aid(scene: Scene, targets: list[Creature], _words: str) -> None:
     (patient,) = friends(scene, targets, 1, "First aid")
-    if not conditions.dying(patient.sheet) and not conditions.knocked_out(patient.sheet):
+    if not _needs_first_aid(patient):
         raise Refusal("First aid is for someone who is dying or knocked out.")
     economy.pay(scene, "action")
     scene.success = d20.check(scene, scene.actor, "wisdom", "medicine", _FIRST_AID_DC)

@@ -37,7 +37,9 @@ class Strike:
         return sheet.abilities.modifier(self.ability) if self.ability else 0
 
     def detail(self, sheet: Sheet) -> str:
-        parts = [f"{dice.plus(bonus=0 if n else self.added(sheet))} {kind}" for n, (dice, kind) in enumerate(self.damage)]
+        parts = [
+            f"{dice.plus(bonus=0 if n else self.added(sheet))} {kind}" for n, (dice, kind) in enumerate(self.damage)
+        ]
         return ", ".join(filter(None, (f"{sum(value for _, value in self.to_hit):+} to hit", " and ".join(parts))))
 
 
@@ -64,7 +66,9 @@ def with_item(creature: Creature, item: pb.Item, known: list[Strike]) -> Strike:
         if strike.item.id == item.id if strike.item else tables.key(strike.name) in names:
             return strike
     to_hit = (("Strength", creature.sheet.abilities.modifier("strength")),)
-    return Strike(f"item:{item.id}", capital(item.name)[:80], to_hit, ((Dice(1, 4), "bludgeoning"),), ability="strength")
+    return Strike(
+        f"item:{item.id}", capital(item.name)[:80], to_hit, ((Dice(1, 4), "bludgeoning"),), ability="strength"
+    )
 
 
 def named_in(words: str, known: list[Strike]) -> list[Strike]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -47,7 +48,7 @@ def spell_options(scene: Scene) -> Iterator[Option]:
             words=spell.words + ["smite"] * (spell.name == "Divine Smite"),
             aim=_AIMS[rule.aim],
             most_targets=0 if rule.aim == "self" else cast.most_targets,
-            unavailable=_obstacle(scene, spell, rule, price),
+            unavailable=_obstacle(scene, spell, rule, price) or _pointless(scene, cast),
             detail=cast.detail if spell.name in RULES else f"{cast.rank}, no effect on any sheet",
         )
         yield Option(listing, partial(_cast, casting, spell, rule), cast.threat)
@@ -64,7 +65,9 @@ def _price(scene: Scene, casting: Spellcasting, spell: Spell, words: str) -> Pri
         raise Refusal(f"{spell.name} needs a slot of level {spell.level} or higher.")
     if (pool := sheet.pool(spell.name)) and pool.left and asked in (None, spell.level):
         return Price(spell.level, pool)
-    fitting = [each for each in casting.slots if each.left and each.level >= spell.level and asked in (None, each.level)]
+    fitting = [
+        each for each in casting.slots if each.left and each.level >= spell.level and asked in (None, each.level)
+    ]
     if not fitting and asked is not None:
         raise Refusal(f"You have no level {asked} spell slot left.")
     slots = min(fitting, key=lambda each: each.level, default=None)
@@ -105,6 +108,16 @@ def _obstacle(scene: Scene, spell: Spell, rule: Rule, price: Price | None) -> st
     return economy.lacking(scene, _cost(spell, rule, price))
 
 
+def _pointless(scene: Scene, cast: Cast) -> str:
+    if cast.rule.aim == "foe" and not cast.rule.only:
+        return ""
+    for each in scene.everyone:
+        with suppress(Refusal):
+            _targets(scene, cast, [each])
+            return ""
+    return "Nobody here is hurt." if cast.spell.kind == "heal" else f"{cast.spell.name} would work on nobody here."
+
+
 def _cast(casting: Spellcasting, spell: Spell, rule: Rule, scene: Scene, named: list[Creature], words: str) -> None:
     actor, sheet = scene.actor, scene.actor.sheet
     price = _price(scene, casting, spell, words)
@@ -128,7 +141,9 @@ def _cast(casting: Spellcasting, spell: Spell, rule: Rule, scene: Scene, named: 
         if spell.concentration:
             effects.stop_concentrating(scene, actor)
             until = scene.minute + effects.minutes_in(spell.rounds)
-            sheet.concentration = Concentration(spell=spell.name, slot=price.level, until_minute=until, turns=spell.rounds)
+            sheet.concentration = Concentration(
+                spell=spell.name, slot=price.level, until_minute=until, turns=spell.rounds
+            )
     if spell.kind != "attack":
         hitting.reveal(scene)
     take_effect(scene, cast, targets)
@@ -154,6 +169,8 @@ def _targets(scene: Scene, cast: Cast, named: list[Creature]) -> list[Creature]:
         raise Refusal(f"{spell.name} is for someone who is dying.")
     if rule.cures and not rule.effect and not effects.named(first, *rule.cures):
         raise Refusal(capital(f"{first.name} has nothing that {spell.name} cures."))
+    if spell.name == "Dispel Magic" and not any(spells.spell(each.cause) for each in first.sheet.effects):
+        raise Refusal(capital(f"{first.name} is under no spell."))
     if fit := [each for each in chosen if rule.only in each.sheet.creature_type.lower()]:
         return fit
     raise Refusal(f"{spell.name} works only on a {rule.only}.")

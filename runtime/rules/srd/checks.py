@@ -14,7 +14,7 @@ DIFFICULTY = {pb.CheckRequest.EASY: 10, pb.CheckRequest.MEDIUM: 15, pb.CheckRequ
 
 # An underscore stands for a space. The earliest cue in a deed wins, and of two that start together the longer.
 _SKILL_CUES: dict[Skill, str] = {
-    "acrobatics": "balance tumble flip somersault vault swing squeeze wriggle dodge duck roll slip cartwheel tightrope",
+    "acrobatics": "balance tumble flip somersault vault swing squeeze wriggle dodge duck slip cartwheel tightrope",
     "animal handling": "tame ride herd saddle harness calm_the_horse calm_the_dog soothe pet lure coax",
     "arcana": "rune glyph sigil enchantment magic magical arcane spell",
     "athletics": "climb jump leap swim force lift push pull drag haul bend pry prise heave kick smash break bash shove "

@@ -109,7 +109,9 @@ def check(scene: Scene, roller: Creature, ability: Ability, skill: Skill | None,
         if (armour := gear.outfit(sheet, roller.items).armour) and armour.noisy:
             odds.worse.append(armour.name.lower())
         added.append(("Pass without Trace", 10 * sheet.has("traceless")))
-    label = f"{ability.title()} ({skill.title().replace(' Of ', ' of ')}) check" if skill else f"{ability.title()} check"
+    label = (
+        f"{ability.title()} ({skill.title().replace(' Of ', ' of ')}) check" if skill else f"{ability.title()} check"
+    )
     return d20_roll(scene, roller, label, added, dc, odds, check=True).success
 
 

@@ -1,11 +1,21 @@
-"""The bundled engine's calls. Each reads its stage into a scene, lets the rules change that, and returns what differs."""
+"""The bundled engine's calls. Each reads its stage into a scene, lets the rules work, and returns what differs."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.rules.serving import Unreadable
-from tablestage.runtime.rules.srd import attacks, checks, coins, conditions, economy, effects, pack_effects, spells, turns
+from tablestage.runtime.rules.srd import (
+    attacks,
+    checks,
+    coins,
+    conditions,
+    economy,
+    effects,
+    pack_effects,
+    spells,
+    turns,
+)
 from tablestage.runtime.rules.srd.actions import common_options
 from tablestage.runtime.rules.srd.casting import spell_options
 from tablestage.runtime.rules.srd.character_calls import CharacterCalls
@@ -53,7 +63,9 @@ class SrdEngine(CharacterCalls):
         return _act(request.stage, lambda scene: attacks.attack(scene, request))
 
     def Cast(self, request: pb.ActionRequest) -> pb.Outcome:
-        return _act(request.stage, lambda scene: _take(scene, spell_options(scene), request, "You don't know that spell."))
+        return _act(
+            request.stage, lambda scene: _take(scene, spell_options(scene), request, "You don't know that spell.")
+        )
 
     def TakeAction(self, request: pb.ActionRequest) -> pb.Outcome:
         def take(scene: Scene) -> None:

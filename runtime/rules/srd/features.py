@@ -8,7 +8,7 @@ from functools import partial
 from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.rules.srd import arms, attacks, conditions, economy, effects, harm
 from tablestage.runtime.rules.srd.dice import Dice, throw
-from tablestage.runtime.rules.srd.options import Option, Take, foes, friends, other, patients, whom
+from tablestage.runtime.rules.srd.options import Option, Take, foes, friends, is_hurt, nobody, other, patients, whom
 from tablestage.runtime.rules.srd.scene import Creature, Refusal, Scene
 
 _CURING_POISON = 5
@@ -46,6 +46,8 @@ def _obstacle(scene: Scene, feature: Feature) -> str:
         return "You are already raging."
     if feature.name == economy.SURGE and (not scene.fighting or economy.SURGE in sheet.turn.once):
         return "Action Surge works once a turn, in a fight."
+    if feature.name == "Lay on Hands":
+        return nobody(scene, lambda each: is_hurt(each) or each.sheet.has("poisoned"), "hurt")
     return ""
 
 

@@ -134,9 +134,9 @@ def _extras(scene: Scene, target: Creature, strike: Strike, hit: Hit) -> list[tu
     attacker, own = scene.actor, strike.damage[0][1]
     sheet, extras = attacker.sheet, list[tuple[str, Dice, DamageType]]()
     opening = hit.lean > 0 or (hit.lean == 0 and scene.flanked(attacker, target))
-    if strike.weapon and (strike.ranged or strike.is_("finesse")) and opening:
-        if economy.once(scene, sheet, "Sneak Attack"):
-            extras.append(("Sneak Attack", Dice(max(1, (sheet.level + 1) // 2), 6), own))
+    subtle = strike.weapon is not None and (strike.ranged or strike.is_("finesse"))
+    if subtle and opening and economy.once(scene, sheet, "Sneak Attack"):
+        extras.append(("Sneak Attack", Dice(max(1, (sheet.level + 1) // 2), 6), own))
     if strike.weapon and harm.missing(target) and economy.once(scene, sheet, "Colossus Slayer"):
         extras.append(("Colossus Slayer", Dice(1, 8), own))
     if strike.ability and strike.id != UNARMED and sheet.has("divinely favored"):

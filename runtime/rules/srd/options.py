@@ -38,6 +38,15 @@ def other(
     return Option(listing, take)
 
 
+def nobody(scene: Scene, suits: Callable[[Creature], object], state: str) -> str:
+    """Why an action is unavailable, if it suits no one on the stage."""
+    return "" if any(map(suits, scene.everyone)) else f"Nobody here is {state}."
+
+
+def is_hurt(creature: Creature) -> bool:
+    return not creature.sheet.dead and bool(harm.missing(creature) or conditions.knocked_out(creature.sheet))
+
+
 def within(targets: Sequence[Creature], most: int, name: str) -> None:
     if len(targets) > most:
         raise Refusal(f"{name} takes {'one target' if most == 1 else f'at most {most} targets'}.")
@@ -68,7 +77,7 @@ def friends(scene: Scene, targets: Sequence[Creature], most: int, name: str) -> 
 def patients(scene: Scene, targets: Sequence[Creature], most: int, name: str) -> list[Creature]:
     """Healing that would do nothing is refused, so that a slip of the tongue costs no slot or potion."""
     chosen = friends(scene, targets, most, name)
-    if hurt := [each for each in chosen if harm.missing(each) or conditions.knocked_out(each.sheet)]:
+    if hurt := [each for each in chosen if is_hurt(each)]:
         return hurt
     raise Refusal("You are unhurt." if chosen[0] is scene.actor else capital(f"{chosen[0].name} is unhurt."))
 

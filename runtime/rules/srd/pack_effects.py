@@ -6,7 +6,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from tablestage.runtime.rules.srd import conditions, d20, effects, harm, turns
 from tablestage.runtime.rules.srd.dice import Dice, throw
-from tablestage.runtime.rules.srd.scene import Refusal, Scene, capital, unreadable
+from tablestage.runtime.rules.srd.scene import Refusal, Scene, capital, fault
 from tablestage.runtime.rules.srd.sheet import Effect, Notation, Part
 from tablestage.runtime.rules.srd.terms import ABILITIES, Ability, Condition, DamageType
 
@@ -43,7 +43,9 @@ class PackEffect(Part):
             raise ValueError("a dc needs a save")
         if self.minutes and self.rounds:
             raise ValueError("give minutes or rounds, not both")
-        if not any((self.damage, self.condition, self.healing, self.temporary, self.cure, self.experience, self.revive)):
+        if not any(
+            (self.damage, self.condition, self.healing, self.temporary, self.cure, self.experience, self.revive)
+        ):
             raise ValueError("give damage, condition, healing, temporary, cure, experience or revive")
         return self
 
@@ -52,7 +54,7 @@ def apply(scene: Scene, effect_json: str) -> None:
     try:
         effect = PackEffect.model_validate_json(effect_json)
     except ValidationError as invalid:
-        raise unreadable("The effect", invalid) from None
+        raise Refusal(f"The rules can't read that effect: {fault(invalid)}.") from None
     actor = scene.actor
     if actor.sheet.dead and not (effect.revive and actor.player):
         raise Refusal(capital(f"{actor.name} is dead."))
@@ -73,7 +75,9 @@ def apply(scene: Scene, effect_json: str) -> None:
 def _afflict(scene: Scene, effect: PackEffect) -> None:
     actor, saved = scene.actor, False
     if effect.save and effect.dc:
-        saved = scene.success = d20.save(scene, actor, effect.save, effect.dc, conditions.brought_by(effect.condition or ""))
+        saved = scene.success = d20.save(
+            scene, actor, effect.save, effect.dc, conditions.brought_by(effect.condition or "")
+        )
         scene.tell("save", actor, f"{'makes' if saved else 'fails'} the {effect.save.title()} save")
     if effect.damage and (effect.half or not saved):
         wounds = [(throw(scene, actor, f"{effect.type} damage", Dice.of(effect.damage)), effect.type)]

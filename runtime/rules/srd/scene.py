@@ -32,9 +32,9 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
-def unreadable(what: str, invalid: ValidationError) -> Unreadable:
+def fault(invalid: ValidationError) -> str:
     first = invalid.errors()[0]
-    return Unreadable(f"{what}: {'.'.join(map(str, first['loc'])) or 'as a whole'}: {first['msg']}")
+    return ": ".join(filter(None, (".".join(map(str, first["loc"]))[:100], first["msg"].removeprefix("Value error, "))))
 
 
 @dataclass(eq=False)
@@ -53,7 +53,7 @@ class Creature:
         try:
             sheet = Sheet.model_validate_json(actor.sheet_json)
         except ValidationError as invalid:
-            raise unreadable(f"The sheet of {actor.name or 'the actor'}", invalid) from None
+            raise Unreadable(f"The sheet of {actor.name or 'the actor'}: {fault(invalid)}.") from None
         return cls(actor.id, actor.name, sheet, actor.items, actor.player, actor.side)
 
 

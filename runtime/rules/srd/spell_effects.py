@@ -6,7 +6,7 @@ from itertools import cycle, islice
 from tablestage.runtime.rules.srd import conditions, d20, effects, harm, hitting, rests, spells
 from tablestage.runtime.rules.srd.arms import Strike
 from tablestage.runtime.rules.srd.dice import Dice, throw
-from tablestage.runtime.rules.srd.scene import Creature, Refusal, Scene, capital
+from tablestage.runtime.rules.srd.scene import Creature, Refusal, Scene
 from tablestage.runtime.rules.srd.sheet import Effect, Sheet, Spellcasting
 from tablestage.runtime.rules.srd.spell_rules import Rule
 from tablestage.runtime.rules.srd.spells import Spell
@@ -172,7 +172,9 @@ def _heal(scene: Scene, cast: Cast, targets: list[Creature]) -> None:
     bonus = (2 + cast.level) * ("Disciple of Life" in cast.sheet.features)
     rolled = throw(scene, scene.actor, f"{spell.name} healing", dice, [("Disciple of Life", bonus)])
     for target in targets:
-        harm.heal(scene, target, dice.count * dice.sides + dice.bonus + bonus if target.sheet.has("hopeful") else rolled)
+        harm.heal(
+            scene, target, dice.count * dice.sides + dice.bonus + bonus if target.sheet.has("hopeful") else rolled
+        )
         if spell.name == "Prayer of Healing":
             rests.take_short(scene, target)
             effects.add(scene, target, Effect(name=_PRAYED_FOR, cause=rests.UNTIL_LONG_REST))
@@ -188,9 +190,7 @@ def _bestow(scene: Scene, cast: Cast, target: Creature) -> None:
     elif name == "Spare the Dying":
         harm.stabilise(scene, target)
     elif name == "Dispel Magic":
-        if not (magic := [each for each in target.sheet.effects if spells.spell(each.cause)]):
-            raise Refusal(capital(f"{target.name} is under no spell."))
-        effects.end(scene, target, magic)
+        effects.end(scene, target, [each for each in target.sheet.effects if spells.spell(each.cause)])
     elif name == "Aid":
         _aid(scene, cast, target)
     else:

@@ -85,9 +85,9 @@ RULES: dict[str, Rule] = {
 }
 
 # These have no dice in the table, yet would change a fight. Casting one would spend a slot on nothing.
-_UNCOVERED = frozenset(
+_UNCOVERED = (
     "Animate Dead, Blink, Darkness, Enhance Ability, Find Familiar, Find Steed, Fog Cloud, Gaseous Form, Goodberry, "
-    "Magic Weapon, Mirror Image, Resistance, Silence, Warding Bond".split(", ")
+    "Magic Weapon, Mirror Image, Resistance, Silence, Warding Bond"
 )
 
 
@@ -95,7 +95,7 @@ def uncovered(spell: Spell) -> str:
     """Why the engine won't cast it, if it won't. One that it casts with no rule here has no effect on any sheet."""
     if spell.name == "Shield":
         return "Shield is cast for you, whenever it would turn a hit into a miss."
-    mechanical = spell.kind != "none" or spell.time == "reaction" or spell.name in _UNCOVERED
+    mechanical = spell.kind != "none" or spell.time == "reaction" or spell.name in _UNCOVERED.split(", ")
     if spell.level > TOP_LEVEL or (mechanical and spell.name not in RULES):
         return f"These rules don't cover {spell.name}."
     return ""

@@ -11,7 +11,7 @@ from tablestage.runtime.rules.srd.terms import Ability, DamageType
 TOP_LEVEL = 3
 
 # Names that people also say with no magic in mind. These need "cast" before them.
-_ORDINARY = frozenset(
+_ORDINARY = (
     "aid, alarm, animal friendship, animal messenger, animal shapes, augury, awaken, bane, banishment, befuddlement, "
     "bless, blight, blindness, blink, blur, burning hands, calm emotions, clairvoyance, clone, command, commune, "
     "commune with nature, compulsion, confusion, contagion, contingency, control water, creation, darkness, "
@@ -24,7 +24,7 @@ _ORDINARY = frozenset(
     "plant growth, private sanctum, produce flame, reduce, regenerate, resistance, rope trick, sanctuary, "
     "secret chest, seeming, sending, sequester, shatter, shield, shillelagh, silence, sleep, sleet storm, slow, "
     "spare the dying, stinking cloud, stone shape, suggestion, sunbeam, sunburst, symbol, tiny hut, tongues, tsunami, "
-    "wall of fire, wall of ice, wall of stone, wall of thorns, web, weird, wish".split(", ")
+    "wall of fire, wall of ice, wall of stone, wall of thorns, web, weird, wish"
 )
 
 
@@ -65,7 +65,7 @@ def spell(name: str) -> Spell | None:
 
 
 def reserved() -> list[str]:
-    return sorted({word for each in spells() for word in each.words} - _ORDINARY)
+    return sorted({word for each in spells() for word in each.words} - set(_ORDINARY.split(", ")))
 
 
 @cache

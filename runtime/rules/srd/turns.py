@@ -66,7 +66,9 @@ def start_turn(scene: Scene) -> None:
         harm.hearten(scene, actor, courage.amount)
     for action in sheet.save_actions:
         if not action.ready:
-            roll = scene.cup.roll(actor.id, f"{action.name} recharge", scene.cup.dice(1, 6), needed=action.recharge or 1)
+            roll = scene.cup.roll(
+                actor.id, f"{action.name} recharge", scene.cup.dice(1, 6), needed=action.recharge or 1
+            )
             action.ready = roll.success
     if state := conditions.idle(sheet):
         scene.tell("turn", actor, f"is {state}, and can't act")
