@@ -63,12 +63,12 @@ def test_a_two_handed_weapon_costs_the_shield_until_the_next_turn():
         ("I attack", "Longsword"),
         ("stab it with my Dagger", "Dagger"),
         ("I kick the ogre", "Unarmed Strike"),
-        ("shoot it", "Longbow"),
-        ("use my bow on it", "Longbow"),
+        ("shoot it", "Shortbow"),
+        ("use my bow on it", "Shortbow"),
     ],
 )
 def test_the_words_choose_the_weapon(words, label):
-    play = Play(fighter(carries=("Dagger", "Longbow", "Longsword", ("Arrow", 5))), foe())
+    play = Play(fighter(carries=("Dagger", "Shortbow", "Longsword", ("Arrow", 5))), foe())
     assert play.attack("rowan", "ogre", 2, words=words).rolls[0].label == f"{label} attack"
 
 
@@ -82,9 +82,9 @@ def test_a_thing_that_is_no_weapon_is_improvised_unless_its_stats_say_what_it_is
 
 
 def test_a_bow_uses_up_its_arrows():
-    play = Play(fighter(carries=("Longbow", "Arrow")), foe(), round=0)
-    play.attack("rowan", "ogre", 2, item="longbow")
-    assert play.attack("rowan", "ogre", item="longbow").refusal == "You have no arrows."
+    play = Play(fighter(carries=("Shortbow", "Arrow")), foe(), round=0)
+    play.attack("rowan", "ogre", 2, item="shortbow")
+    assert play.attack("rowan", "ogre", item="shortbow").refusal == "You have no arrows."
     assert play.attack("rowan", "ogre", 2).rolls[0].label == "Unarmed Strike attack"
 
 
@@ -98,7 +98,7 @@ def test_advantage_keeps_the_higher_die_and_any_disadvantage_cancels_it():
 
 
 def test_a_prone_target_is_harder_to_shoot():
-    play = Play(fighter(carries=("Longbow", "Arrow")), foe(effects=[Effect(name="prone")]))
+    play = Play(fighter(carries=("Shortbow", "Arrow")), foe(effects=[Effect(name="prone")]))
     assert play.attack("rowan", "ogre", 20, 2).rolls[0].note == "disadvantage: the target is prone"
 
 

@@ -48,7 +48,9 @@ class Brawl(Play):
         if not (actions := self.available(who)):
             return True
         action = self.rng.choice(actions)
-        targets = self.rng.sample(list(self.actors), min(len(self.actors), self.rng.randint(1, action.most_targets or 1)))
+        targets = self.rng.sample(
+            list(self.actors), min(len(self.actors), self.rng.randint(1, action.most_targets or 1))
+        )
         return self.take(who, action, targets, self.rng.choice(WORDS)).spent
 
 

@@ -85,7 +85,7 @@ def test_a_turn_has_room_for_one_slot_and_a_cantrip():
 
 
 def test_what_makes_no_sense_is_refused():
-    play = mage(3, ["Counterspell"])
+    play = mage(3, ["Counterspell", "Hold Person"])
     assert play.do("wren", "Fire Bolt", "ogre imp").refusal == "Fire Bolt takes one target."
     assert play.do("wren", "Fire Bolt").refusal == "Fire Bolt needs a target."
     assert play.do("wren", "Fire Bolt", "ghost").refusal == "That target isn't here."
@@ -96,7 +96,7 @@ def test_what_makes_no_sense_is_refused():
 
 
 def test_hold_person_takes_turns_away_until_a_repeated_save():
-    play = mage(3)
+    play = mage(3, ["Hold Person"])
     play.do("wren", "Hold Person", "ogre", 12)
     assert play.turn("ogre", ended="wren").spent
     play.turn("wren", 12, ended="ogre")

@@ -36,13 +36,15 @@ def common_options(scene: Scene) -> Iterator[Option]:
 
 
 def _potions(scene: Scene) -> Iterator[Option]:
+    # Plain "potion" must not pick a healing one out of several kinds.
+    alone = sum("potion" in item.name.lower() for item in scene.actor.items) == 1
     for item in scene.actor.items:
         if potion := tables.potion(item):
             listing = pb.Action(
                 id=f"item:{item.id}",
                 kind=pb.Action.OTHER,
                 name=capital(item.name),
-                words=dict.fromkeys((item.name.lower(), "potion of healing", "healing potion")),
+                words=dict.fromkeys((item.name.lower(), "potion of healing", "healing potion", *["potion"] * alone)),
                 aim=pb.Action.FRIEND,
                 most_targets=1,
                 item=item.id,

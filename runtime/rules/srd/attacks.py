@@ -15,7 +15,7 @@ from tablestage.runtime.rules.srd.terms import SIZES, Ability
 
 _SPARING = re.compile(r"\bknock\w*\b.{0,40}\b(out|unconscious|senseless)\b|\b(knockout|non-?lethal|subdue|pommel)")
 _RECKLESS = re.compile(r"\breckless")
-_BEST_ESCAPE: tuple[Ability, Ability] = ("strength", "dexterity")
+_DEFENCES: tuple[Ability, Ability] = ("strength", "dexterity")
 
 
 def attack(scene: Scene, request: pb.ActionRequest) -> None:
@@ -114,8 +114,9 @@ def strike_options(scene: Scene) -> Iterator[Option]:
 
 def wrestling_options(scene: Scene) -> Iterator[Option]:
     reason, detail = economy.lacking(scene, "attack", "Grapple"), f"Strength or Dexterity save, DC {_grip(scene)}"
-    yield other("Grapple", ("grapple", "wrestle"), detail, reason, partial(_wrestle, "Grapple"), pb.Action.FOE)
-    words = ("shove", "knock down", "knock prone")
+    yield other("Grapple", ("grapple",), detail, reason, partial(_wrestle, "Grapple"), pb.Action.FOE)
+    # Outside a fight it is usually a door or a crate that is shoved.
+    words = ("knock prone", *(("shove", "knock down") if scene.fighting else ()))
     yield other("Shove", words, f"{detail}, or prone", reason, partial(_wrestle, "Shove"), pb.Action.FOE)
 
 
@@ -129,7 +130,7 @@ def _wrestle(name: str, scene: Scene, targets: list[Creature], _words: str) -> N
         raise Refusal(capital(f"{target.name} is too big for you to {name.lower()}."))
     economy.pay(scene, "attack", name)
     scene.tell("action", actor, f"tries to {name.lower()} {target.name}")
-    best = max(_BEST_ESCAPE, key=lambda ability: sum(value for _, value in d20.save_modifiers(target.sheet, ability)))
+    best = max(_DEFENCES, key=lambda ability: sum(value for _, value in d20.save_modifiers(target.sheet, ability)))
     if d20.save(scene, target, best, dc):
         scene.tell("save", target, "twists away" if name == "Grapple" else "stays upright")
     else:

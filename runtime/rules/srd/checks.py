@@ -17,8 +17,8 @@ _SKILL_CUES: dict[Skill, str] = {
     "acrobatics": "balance tumble flip somersault vault swing squeeze wriggle dodge duck slip cartwheel tightrope",
     "animal handling": "tame ride herd saddle harness calm_the_horse calm_the_dog soothe pet lure coax",
     "arcana": "rune glyph sigil enchantment magic magical arcane spell",
-    "athletics": "climb jump leap swim force lift push pull drag haul bend pry prise heave kick smash break bash shove "
-    "scale row throw hurl wrench barge run sprint chase carry",
+    "athletics": "climb jump leap swim force lift push pull drag haul bend pry prise heave kick smash break bash "
+    "shove scale row throw hurl wrench barge run sprint chase carry",
     "deception": "lie bluff deceive trick fool pretend disguise mislead con feign pose forge distract fake",
     "history": "recall remember heraldry legend",
     "insight": "lying motive sense_whether gauge size_up tell_if tell_whether",
