@@ -197,6 +197,12 @@ def tablestage(*words, **options):
     return subprocess.run([TABLESTAGE, "engine", *words], capture_output=True, text=True, **options)
 
 
+def test_the_bundled_engine_conforms():
+    done = tablestage("check")
+    assert done.stdout.splitlines() == [f"ok   {check.claim}" for check in CHECKS]
+    assert done.returncode == 0
+
+
 def test_a_failure_is_one_line_with_its_mend_and_a_non_zero_exit():
     with served(broken("Cast", sets(minutes=5000))) as address:
         done = tablestage("check", address.url)

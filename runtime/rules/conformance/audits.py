@@ -84,7 +84,10 @@ async def bystanders(trial: Trial) -> None:
         for change in each.reply.changes:
             actor = _present(each).get(change.id)
             if actor and change.id not in (request.stage.actor.id, *request.targets):
-                before = await trial.send("GetStatus", pb.Stage(actor=actor, minute=request.stage.minute))
+                # How someone fares may hang on the others there, such as one who holds them.
+                others = [other for id, other in _present(each).items() if id != actor.id]
+                theirs = pb.Stage(actor=actor, others=others, minute=request.stage.minute, round=request.stage.round)
+                before = await trial.send("GetStatus", theirs)
                 demand(not _worse(before, change.status), f"{each} harmed {actor.name}, who was no target")
 
 
