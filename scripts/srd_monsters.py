@@ -132,7 +132,7 @@ def _add(sheet: Sheet, monster: Record, action: Record) -> None:
         bonus = int(attack["attack"]["bonus"] or 0)
         bonus += 0 if attack["attack"]["flat"] else ability + monster["proficiency_bonus"]
         escape = 10 + _modifier(monster, "str")
-        riders = prose.riders(text.replace("escape DC ~", f"escape DC {escape}"), save, dc)
+        riders = prose.riders_of_a_hit(text.replace("escape DC ~", f"escape DC {escape}"), save, dc)
         riders = [] if (monster["name"], name) in NO_RIDERS else riders
         damage = _damage(monster, name, attack["damage"], ability)
         ranged = attack["attack"]["type"]["value"] == "ranged"

@@ -108,7 +108,7 @@ GLOSSARY: dict[str, tuple[str, str]] = {
     ),
     "Concentration": (
         "concentrate, concentrating",
-        "One such spell at a time. Damage calls for a Constitution save against 10, or half the damage if that is more.",
+        "One such spell at a time. Damage calls for a Constitution save against 10, or half the damage if higher.",
     ),
     "Levels": (
         "experience, xp, level up, levelling, leveling",

@@ -106,9 +106,9 @@ def _words(text: str) -> list[str]:
 @cache
 def spellings() -> dict[str, str]:
     """Without spaces, so that "sea horse" and "hellhound" are found."""
-    spellings = {}
+    found_by: dict[str, str] = {}
     for name, found in (_ALSO_CALLED | FORMERLY | {name: name for name in names()}).items():
         noun, of, rest = name.lower().partition(" of ")
         plurals = [re.sub(ending, plural, noun, count=1) for ending, plural in _PLURALS]
-        spellings |= {"".join(_words(form + of + rest)): found for form in (noun, *plurals)}
-    return spellings
+        found_by |= {"".join(_words(form + of + rest)): found for form in (noun, *plurals)}
+    return found_by

@@ -9,6 +9,7 @@ from tablestage.runtime.rules.srd.terms import ABILITIES, CONDITIONS, DAMAGE_TYP
 
 AREA_TARGETS = 3  # There is no grid, so a cone or a sphere is taken to catch this many.
 
+_LONGEST_TEXT = 4000
 _NUMBERS = {word: n for n, word in enumerate(("one", "two", "three", "four", "five", "six", "seven", "eight"), 1)}
 _NUMBER = rf"\b({'|'.join(_NUMBERS)}|[1-8])\b"
 _ABILITY = "|".join(ABILITIES)
@@ -26,7 +27,7 @@ _NEEDS_A_VICTIM = re.compile(r"(grappled|charmed) by|that is (charmed|grappled)|
 
 
 def tidy(text: str) -> str:
-    return " ".join(re.sub(r"[*_]", "", text).replace("−", "-").replace("–", "-").lower().split())
+    return " ".join(re.sub(r"[*_]", "", text[:_LONGEST_TEXT]).replace("−", "-").replace("–", "-").lower().split())
 
 
 def action(name: str, text: str) -> Attack | SaveAction | None:
@@ -36,7 +37,7 @@ def action(name: str, text: str) -> Attack | SaveAction | None:
     save, dc = _save(saving) if saving else (None, None)
     if hit := _TO_HIT.search(text):
         effect = text.partition("hit:")[2] or text[hit.end() :]
-        damage, imposed = _damage(_SAVE.split(effect)[0]), riders(effect, save, dc)
+        damage, imposed = _damage(_SAVE.split(effect)[0]), riders_of_a_hit(effect, save, dc)
         ranged = text.startswith("ranged")
         attack = Attack(name=title, bonus=int(hit[1] or hit[2]), damage=damage, ranged=ranged, riders=imposed)
         return attack if damage or imposed else None
@@ -76,6 +77,13 @@ def recharge(name: str) -> int | None:
 def needs_a_victim(text: str) -> bool:
     """Whether a save action is only for someone whom an earlier one has caught."""
     return bool(_NEEDS_A_VICTIM.search(tidy(text).partition("failure")[0]))
+
+
+def riders_of_a_hit(text: str, save: Ability | None, dc: int | None) -> list[Rider]:
+    """A save counts only if it is named before the condition. If it is, and is unknown, nothing is imposed."""
+    if not re.search(r"\bsav(e|ing)\b", _IMPOSED.split(tidy(text))[0]):
+        return riders(text, None, None)
+    return riders(text, save, dc) if save and dc else []
 
 
 def riders(text: str, save: Ability | None, dc: int | None) -> list[Rider]:

@@ -162,7 +162,7 @@ def _exactly(name: str) -> Entry | None:
 
 @cache
 def spellings() -> dict[str, Entry]:
-    names = {}
+    names: dict[str, Entry] = {}
     for each in equipment():
         others = [*_ALSO_CALLED.get(each.name, ()), *filter(None, _wording(each.name))]
         if each.kind == "coin":

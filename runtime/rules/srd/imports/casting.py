@@ -7,6 +7,7 @@ from tablestage.runtime.rules.srd.sheet import Pool, Sheet, Slots, Spellcasting
 from tablestage.runtime.rules.srd.spells import spell
 from tablestage.runtime.rules.srd.terms import ABILITIES
 
+_MOST_SPELLS = 200
 _HEADING = re.compile(r"(at will\)?|cantrips|(\d)/day(?: each)?|([1-9])\w\w level \(([0-9]) slots?\)) ?:")
 
 
@@ -28,6 +29,8 @@ def read(sheet: Sheet, text: str) -> bool:
         ability=ability, save_dc=int(dc[1]) if dc else None, attack_bonus=int(to_hit[1]) if to_hit else None
     )
     for _, daily, level, slots, listed in lists:
+        if len(casting.spells) > _MOST_SPELLS:  # The sheet will be refused, so there is no use in reading on.
+            break
         parts = [part.strip(" .-•") for part in re.sub(r"\([^()]*\)", "", listed).split(",")]
         names = [name for name in dict.fromkeys(map(spelt, filter(None, parts))) if name not in casting.spells]
         casting.spells += names

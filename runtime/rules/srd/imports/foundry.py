@@ -8,7 +8,7 @@ from tablestage.runtime.rules.srd import tables
 from tablestage.runtime.rules.srd.classes import CLASSES, EXPERIENCE, TOP_LEVEL
 from tablestage.runtime.rules.srd.imports import foundry_actions
 from tablestage.runtime.rules.srd.imports.casting import spelt
-from tablestage.runtime.rules.srd.imports.draft import LEFT_OUT, MOST_ITEMS, Draft
+from tablestage.runtime.rules.srd.imports.draft import LEFT_OUT, Draft
 from tablestage.runtime.rules.srd.imports.foundry_actions import system_of
 from tablestage.runtime.rules.srd.imports.markup import from_html
 from tablestage.runtime.rules.srd.imports.node import Node
@@ -37,8 +37,7 @@ def read(node: Node) -> pb.Character:
     if (kind := node["type"].text()) not in ("character", "npc"):
         raise node["type"].wrong("Only an actor of the type 'character' or 'npc' can be imported.")
     draft, system = Draft(node, creature=kind == "npc"), system_of(node)
-    if len(items := node["items"].each()) > 2 * MOST_ITEMS:
-        raise node["items"].wrong(f"There are over {2 * MOST_ITEMS:,} items.")
+    items = node["items"].each()
     _figures(draft, system)
     _story(draft, system["details"])
     if draft.creature:
@@ -139,7 +138,7 @@ def _career(draft: Draft, system: Node, items: list[Node]) -> None:
         sheet.speed = system_of(races[0])["movement.walk"].integer(0, 999, usual) if races else usual
     levels = {_class_name(item): system_of(item)["levels"].integer(0, 20, 1) for item in _of_type(items, "class")}
     main = max(levels, key=levels.__getitem__, default="")
-    draft.note(f"A sheet has one class, so levels in these count as {main} levels", *(set(levels) - {main}))
+    draft.note(f"A sheet has one class, so levels in these count as {main} levels", *sorted(set(levels) - {main}))
     draft.of_class(main, min(20, sum(levels.values())) or details["level"].inner("value").integer(0, 20, 1) or 1)
     sheet.experience = max(details["xp.value"].integer(0, 10**9, 0), EXPERIENCE[min(sheet.level, TOP_LEVEL) - 1])
     for slots in sheet.spellcasting.slots if sheet.spellcasting else ():

@@ -63,7 +63,8 @@ class _Figures:
         if not main or main["activation.type"].text("action") not in ("action", "attack"):
             return None
         title, (save, dc) = prose.plain_name(name), self._save()
-        damage, riders = self._damage(main), prose.riders(text, save, dc)
+        damage = self._damage(main)
+        riders = (prose.riders_of_a_hit if self._attack else prose.riders)(text, save, dc)
         if self._attack:
             bonus = self._sum(main.first("attack.bonus", "attackBonus").text())[1]
             if not main["attack.flat"].value:
@@ -107,12 +108,15 @@ class _Figures:
             return None, None
         save = self._saving["save"]
         newer = isinstance(save["dc"].value, dict)
-        basis = _ABILITY.get(save["dc.calculation" if newer else "scaling"].text())
+        way, casting = save["dc.calculation" if newer else "scaling"].text(), self._sheet.spellcasting
+        basis = casting.ability if casting and way.startswith("spell") else _ABILITY.get(way)
         if basis:
             dc = 8 + self._sheet.proficiency_bonus + self._sheet.abilities.modifier(basis)
         else:
             dc = self._sum(save["dc"].inner("formula").text())[1]
-        return _ABILITY.get(abilities[0].text()), dc or None
+        if not dc:
+            raise _Unplayable
+        return _ABILITY.get(abilities[0].text()), dc
 
     def _damage(self, main: Node) -> list[Damage]:
         parts = [self._part(each) for each in main["damage.parts"].each()]

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _LONGEST_TEXT = 50_000
+_MOST_ENTRIES = 1000
 
 
 class Malformed(Exception):
@@ -44,6 +45,8 @@ class Node:
         if self and not isinstance(self.value, list):
             raise self.wrong("This must be a list.")
         values = self.value if isinstance(self.value, list) else []
+        if len(values) > _MOST_ENTRIES:
+            raise self.wrong(f"This has over {_MOST_ENTRIES:,} entries.")
         return [Node(value, self._under(str(index))) for index, value in enumerate(values)]
 
     def several(self) -> list["Node"]:

@@ -47,7 +47,7 @@ def _read(text: str) -> tuple[str, list[pb.Character]]:
     if keys & {"format", "content"}:
         return "OCF", [ocf.read(each, document) for each in _some(ocf.creatures(document))]
     holder = next((document[key] for key in ("results", "monster") if key in keys), document)
-    creatures = _some(holder if holder is not document or isinstance(holder.value, list) else document)
+    creatures = _some(holder)
     for name, marks, reader in _FORMATS:
         if marks & _keys(creatures[0]):
             return name, [reader(each) for each in creatures]
@@ -59,11 +59,11 @@ def _keys(node: Node) -> set[str]:
 
 
 def _some(holder: Node) -> list[Node]:
-    if not (creatures := holder.several()):
+    if not holder:
         raise Malformed(holder.path, "There is no character or creature here.")
-    if len(creatures) > MOST_CREATURES:
-        raise Malformed(holder.path, f"There are {len(creatures):,} creatures, and {MOST_CREATURES} are the most.")
-    return creatures
+    if isinstance(holder.value, list) and (count := len(holder.value)) > MOST_CREATURES:
+        raise Malformed(holder.path, f"There are {count:,} creatures, and {MOST_CREATURES} are the most.")
+    return holder.several()
 
 
 def _parsed(text: str) -> Node:
