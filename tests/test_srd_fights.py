@@ -7,7 +7,7 @@ import pytest
 from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.rules.srd import monsters, spells
 from tablestage.runtime.rules.srd.classes import CLASSES
-from tablestage.runtime.rules.srd.spell_rules import RULES
+from tablestage.runtime.rules.srd.spell_rules import REACTIONS, RULES
 from tablestage.runtime.rules.srd.terms import ABILITIES
 from tests.srd_play import ENGINE, Play, hero
 
@@ -60,7 +60,7 @@ def creature(name, id):
 
 def adventurer(rng, id):
     character_class = rng.choice(list(CLASSES))
-    knows = rng.sample([*RULES, "Shield", "Alarm"], 25) if CLASSES[character_class].magic else ()
+    knows = rng.sample([*RULES, *REACTIONS, "Alarm"], 25) if CLASSES[character_class].magic else ()
     scores = {ability: rng.randint(6, 18) for ability in ABILITIES}
     level, kit, traits = rng.choice((1, 3, 5, 5)), rng.sample(KIT, 4), rng.sample(TRAITS, 1)
     return hero(id, character_class, level, kit, features=traits, spells=knows, **scores)

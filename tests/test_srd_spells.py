@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tablestage.proto import system_engine_pb2 as pb
@@ -5,7 +7,7 @@ from tablestage.runtime.rules.srd import spells
 from tablestage.runtime.rules.srd.classes import CLASSES
 from tablestage.runtime.rules.srd.levelling import build
 from tablestage.runtime.rules.srd.sheet import Abilities, Pool, Spellcasting
-from tablestage.runtime.rules.srd.spell_rules import RULES, uncovered
+from tablestage.runtime.rules.srd.spell_rules import REACTIONS, RULES, uncovered
 from tests.srd_play import ENGINE, Play, foe, hero, told
 
 
@@ -197,6 +199,12 @@ def test_shield_is_cast_only_when_it_turns_a_hit():
     assert (play.slots("wren"), play.armor_class("wren")) == ([3, 2], 15)
 
 
+def test_hellish_rebuke_answers_a_hit():
+    play = mage(knows=["Hellish Rebuke"])
+    assert told(play.attack("ogre", "wren", 15, 1, 5, 6, 13))[-1] == "The ogre takes 5 fire damage."
+    assert play.slots("wren") == [1]
+
+
 def test_aid_raises_the_maximum_once_until_it_ends():
     play = mage(3, ["Aid"], round=0)
     for _ in range(2):
@@ -246,3 +254,13 @@ def test_only_names_that_are_not_ordinary_english_are_reserved():
     reserved = set(ENGINE.Describe(pb.DescribeRequest()).reserved)
     assert reserved >= {"fireball", "cure wounds", "magic missile", "meteor swarm"}
     assert reserved.isdisjoint({"light", "sleep", "command", "shield", "heal", "knock", "jump"})
+
+
+def test_the_manual_names_every_spell_that_is_covered_or_refused():
+    manual = " ".join((Path(__file__).parent.parent / "docs/rules.md").read_text(encoding="utf-8").split())
+    covered, _, refused = manual.partition("### Spells that are not covered")
+    for each in spells.spells():
+        if each.name in RULES or each.name in REACTIONS:
+            assert each.name in covered
+        elif each.level <= spells.TOP_LEVEL and uncovered(each):
+            assert each.name in refused

@@ -87,8 +87,9 @@ def _as_ritual(scene: Scene, spell: Spell, words: str) -> bool:
 def _cost(spell: Spell, rule: Rule, price: Price) -> economy.Cost:
     if price.again and rule.again:
         return rule.again
-    # These two are conjured with a bonus action and used with an action. Here that is one step.
-    return "bonus" if spell.time == "bonus" and spell.name not in ("Produce Flame", "Flame Blade") else "action"
+    # These are conjured with a bonus action and used with an action. Here that is one step.
+    conjured = ("Produce Flame", "Flame Blade", "Dragon's Breath")
+    return "bonus" if spell.time == "bonus" and spell.name not in conjured else "action"
 
 
 def _obstacle(scene: Scene, spell: Spell, rule: Rule, price: Price | None) -> str:
@@ -192,4 +193,4 @@ def _smitten(scene: Scene, target: Creature, words: str) -> bool:
         blow = next(each for each in arms.strikes(scene.actor) if not each.ranged)
         attacks.make(blow, scene, [target], words, told=True)
     landed = scene.actor.sheet.turn.hit == target.id or scene.success
-    return landed and not target.sheet.dead and not conditions.knocked_out(target.sheet)
+    return landed and not (target.sheet.dead or conditions.knocked_out(target.sheet) or economy.unable(scene))

@@ -11,7 +11,6 @@ Cost = Literal["action", "bonus", "attack", "free"]
 
 SURGE = "Action Surge"
 _HASTE = "Haste"
-_REACTION = "reaction"
 
 
 def unable(scene: Scene) -> str:
@@ -67,14 +66,6 @@ def once(scene: Scene, sheet: Sheet, feature: str) -> bool:
     if scene.fighting:
         sheet.turn.once.append(feature)
     return True
-
-
-def can_react(sheet: Sheet) -> bool:
-    return not (_REACTION in sheet.turn.once or conditions.idle(sheet) or sheet.has("slowed"))
-
-
-def react(sheet: Sheet) -> None:
-    sheet.turn.once.append(_REACTION)
 
 
 def _acted(scene: Scene) -> bool:

@@ -141,21 +141,24 @@ def tick(scene: Scene, whose: Creature, edge: Edge) -> None:
 
 def catch_up(scene: Scene) -> None:
     """Ends what ran out since these sheets were last seen, or lost its source while the two were apart."""
-    for each in scene.everyone:
-        if (held := each.sheet.concentration) and _past(scene, held.until_minute, held.turns):
-            stop_concentrating(scene, each, told=False)
+    expire(scene)
     end_everywhere(scene, lambda effect: _lapsed(scene, effect), told=False)
 
 
-def _past(scene: Scene, until: int, turns: int | None) -> bool:
+def expire(scene: Scene) -> None:
+    for each in scene.everyone:
+        if (held := each.sheet.concentration) and _past(scene, held.until_minute, held.turns):
+            stop_concentrating(scene, each, told=False)
+    end_everywhere(scene, lambda effect: _past(scene, effect.until_minute, effect.turns), told=False)
+
+
+def _past(scene: Scene, until: int | None, turns: int | None) -> bool:
     # The clock counts whole minutes, so what lasts one or less must outlive a single tick to be of any use.
-    return scene.minute >= until + (turns is not None and turns <= ROUNDS_A_MINUTE)
+    return until is not None and scene.minute >= until + (turns is not None and turns <= ROUNDS_A_MINUTE)
 
 
 def _lapsed(scene: Scene, effect: Effect) -> bool:
     source = scene.find(effect.source)
-    if effect.until_minute is not None and _past(scene, effect.until_minute, effect.turns):
-        return True
     if effect.concentration and source:
         return not source.sheet.concentration or source.sheet.concentration.spell != effect.cause
     if effect.name == "grappled" and effect.source:

@@ -46,8 +46,8 @@ class SrdEngine(CharacterCalls):
         )
 
     def GetStatus(self, stage: pb.Stage) -> pb.Status:
-        actor = _scene(stage).actor
-        return status_of(actor.sheet, actor.items)
+        effects.expire(scene := Scene(stage))  # Only the clock: a host may ask about someone alone.
+        return status_of(scene.actor.sheet, scene.actor.items)
 
     def ListActions(self, stage: pb.Stage) -> pb.Actions:
         scene = _scene(stage)

@@ -116,7 +116,7 @@ def _flurry(scene: Scene, targets: list[Creature], words: str) -> None:
     (target,) = foes(scene, targets, 1, "Flurry of Blows")
     scene.tell("feature", scene.actor, f"uses Flurry of Blows on {target.name}")
     for _ in range(2):
-        if not target.sheet.dead and not conditions.knocked_out(target.sheet):
+        if not (target.sheet.dead or conditions.knocked_out(target.sheet) or economy.unable(scene)):
             scene.success |= attacks.swing(scene, target, arms.unarmed(scene.actor.sheet), words, told=True)
 
 

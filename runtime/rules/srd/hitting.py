@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tablestage.runtime.rules.srd import conditions, d20, economy, effects, harm
+from tablestage.runtime.rules.srd import conditions, d20, economy, effects, harm, reactions
 from tablestage.runtime.rules.srd.arms import UNARMED, Strike
 from tablestage.runtime.rules.srd.dice import Dice, Modifiers, throw
 from tablestage.runtime.rules.srd.gear import armor_class
@@ -31,7 +31,7 @@ def roll_to_hit(scene: Scene, target: Creature, strike: Strike) -> Hit | None:
     critical = face >= (19 if strike.ability and "Improved Critical" in attacker.sheet.features else 20)
     notes = [roll.note, "a natural 1 misses" * (face == 1)]
     roll.success = critical or (roll.success and face != 1)
-    if roll.success and not critical and roll.total < needed + 5 and raise_shield(scene, target):
+    if roll.success and not critical and roll.total < needed + 5 and reactions.raise_shield(scene, target):
         roll.needed, roll.success = needed + 5, False
     if roll.success and not strike.ranged and conditions.states(target.sheet) & {"paralyzed", "unconscious"}:
         critical = True
@@ -42,20 +42,6 @@ def roll_to_hit(scene: Scene, target: Creature, strike: Strike) -> Hit | None:
 def reveal(scene: Scene) -> None:
     """The Invisibility spell ends when its bearer attacks, does damage or casts."""
     effects.end(scene, scene.actor, [each for each in scene.actor.sheet.effects if each.cause == "Invisibility"])
-
-
-def raise_shield(scene: Scene, target: Creature) -> bool:
-    """Nobody can be asked in the middle of another's turn, so Shield is cast whenever it would help."""
-    sheet, casting = target.sheet, target.sheet.spellcasting
-    if not casting or "Shield" not in casting.spells or not economy.can_react(sheet) or sheet.has("raging"):
-        return False
-    source = next((each for each in (sheet.pool("Shield"), *casting.slots) if each and each.left), None)
-    if source is None:
-        return False
-    source.left -= 1
-    economy.react(sheet)
-    scene.tell("spell", target, "casts Shield")
-    return effects.add(scene, target, effects.until_next_turn(scene, "shielded", "start", target, "Shield"))
 
 
 def _odds(scene: Scene, target: Creature, strike: Strike) -> d20.Odds:
@@ -99,14 +85,14 @@ def land(scene: Scene, target: Creature, strike: Strike, hit: Hit, off_hand: boo
             wounds.append((throw(scene, attacker, f"{kind} damage", dice, added, hit.critical), kind))
     for label, dice, kind in _extras(scene, target, strike, hit) if wounds else ():
         wounds.append((throw(scene, attacker, f"{label} damage", dice, critical=hit.critical), kind))
-    if wounds and "Uncanny Dodge" in target.sheet.features and economy.can_react(target.sheet):
-        economy.react(target.sheet)
-        scene.tell("feature", target, "uses Uncanny Dodge to halve the blow")
+    if wounds and reactions.dodge_uncannily(scene, target):
         wounds = harm.halved(wounds)
     taken = harm.hurt(scene, target, wounds, hit.critical, spare and not strike.ranged)
     for rider in strike.riders:
         if not (target.sheet.dead or (rider.save and rider.dc and _shrugs_off(scene, target, rider))):
             inflict(scene, target, rider, strike.name)
+    if taken:
+        reactions.rebuke(scene, target)
     return taken
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import cycle, islice
 
-from tablestage.runtime.rules.srd import conditions, d20, effects, harm, hitting, rests, spells
+from tablestage.runtime.rules.srd import conditions, d20, effects, harm, hitting, reactions, rests, spells
 from tablestage.runtime.rules.srd.arms import Strike
 from tablestage.runtime.rules.srd.dice import Dice, throw
 from tablestage.runtime.rules.srd.scene import Creature, Refusal, Scene
@@ -110,7 +110,7 @@ def take_effect(scene: Scene, cast: Cast, targets: list[Creature]) -> None:
 
 
 def _attack(scene: Scene, cast: Cast, target: Creature) -> None:
-    if target.sheet.dead:
+    if target.sheet.dead or conditions.idle(scene.actor.sheet):
         return
     actor, name = scene.actor, cast.spell.name
     hit = hitting.roll_to_hit(scene, target, cast.strike)
@@ -119,7 +119,7 @@ def _attack(scene: Scene, cast: Cast, target: Creature) -> None:
         scene.success = True
         taken = hitting.land(scene, target, cast.strike, hit)
         _leave_effect(scene, cast, target)
-        if name == "Vampiric Touch":
+        if name == "Vampiric Touch" and actor.sheet.hit_points.current:
             harm.heal(scene, actor, taken // 2)
     elif name == "Acid Arrow":
         harm.hurt(scene, target, harm.halved(_wounds(scene, cast)))
@@ -135,7 +135,8 @@ def _wounds(scene: Scene, cast: Cast, more: int = 0, critical: bool = False) -> 
 def _force_saves(scene: Scene, cast: Cast, targets: list[Creature]) -> None:
     spell, rule = cast.spell, cast.rule
     assert spell.save is not None
-    at_stake, wounds = {"magic", *conditions.brought_by(rule.effect)}, _wounds(scene, cast)
+    at_stake = {"magic", *conditions.brought_by(rule.effect)}
+    wounds = [] if spell.name == "Ensnaring Strike" else _wounds(scene, cast)  # Its thorns bite on later turns.
     for target in targets:
         sheet = target.sheet
         if spell.name == "Sleep" and ("Trance" in sheet.features or "exhaustion" in sheet.condition_immunities):
@@ -156,7 +157,7 @@ def _damage(scene: Scene, cast: Cast, targets: list[Creature]) -> None:
     unholy = name == "Divine Smite" and targets[0].sheet.creature_type.lower() in ("fiend", "undead")
     wounds = _wounds(scene, cast, unholy, cast.rule.smite and turn.critical)
     for target in dict.fromkeys(targets):
-        if name == "Magic Missile" and (target.sheet.has("shielded") or hitting.raise_shield(scene, target)):
+        if name == "Magic Missile" and (target.sheet.has("shielded") or reactions.raise_shield(scene, target)):
             scene.tell("damage", target, "takes no damage")
             continue
         harm.hurt(scene, target, wounds * targets.count(target))
@@ -220,7 +221,7 @@ def _leave_effect(scene: Scene, cast: Cast, target: Creature) -> None:
         effect = effects.until_next_turn(scene, name, "end", clock, spell.name)
     else:
         effect = effects.lasting(scene, name, spell.rounds, scene.actor, spell.name)
-    effect.concentration, effect.fragile, effect.dc = spell.concentration, rule.fragile, cast.dc
+    effect.concentration, effect.fragile, effect.dc = spell.concentration and name != "prone", rule.fragile, cast.dc
     effect.save = spell.save if rule.repeats else None
     effect.amount = max(0, cast.modifier) if name == "heroic" else cast.dice.count
     effects.add(scene, target, effect)

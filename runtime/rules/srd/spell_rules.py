@@ -32,8 +32,9 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(("Cure Wounds", "Healing Word", "Mass Healing Word", "Prayer of Healing"), _FRIEND),
     **dict.fromkeys(("Spare the Dying", "Revivify", "Dispel Magic"), _FRIEND),
     **dict.fromkeys(("Eldritch Blast", "Magic Missile", "Scorching Ray"), Rule(rays=True)),
-    **dict.fromkeys(("Call Lightning", "Flame Blade", "Moonbeam", "Vampiric Touch"), Rule(again="action")),
-    **dict.fromkeys(("Flaming Sphere", "Spiritual Weapon"), Rule(again="bonus")),
+    **dict.fromkeys(("Call Lightning", "Dragon's Breath", "Flame Blade"), Rule(again="action")),
+    **dict.fromkeys(("Moonbeam", "Vampiric Touch"), Rule(again="action")),
+    **dict.fromkeys(("Conjure Animals", "Flaming Sphere", "Spiritual Weapon"), Rule(again="bonus")),
     "Acid Arrow": Rule(effect="corroding", until="its end"),
     "Aid": Rule("friend", "fortified"),
     "Animal Friendship": Rule("stranger", "charmed", fragile=True, only="beast"),
@@ -49,6 +50,7 @@ RULES: dict[str, Rule] = {
     "Command": Rule(effect="commanded", until="its end"),
     "Divine Favor": Rule("self", "divinely favored"),
     "Divine Smite": Rule(smite=True),
+    "Ensnaring Strike": Rule(effect="restrained", smite=True),
     "Entangle": Rule(effect="restrained"),
     "Faerie Fire": Rule(effect="outlined"),
     "False Life": Rule("self"),
@@ -77,12 +79,15 @@ RULES: dict[str, Rule] = {
     "Shield of Faith": Rule("friend", "shielded by faith"),
     "Shining Smite": Rule(effect="outlined", smite=True),
     "Sleep": Rule(effect="drowsy", repeats=True, fragile=True),
+    "Sleet Storm": Rule(effect="prone"),
     "Slow": Rule(effect="slowed", repeats=True),
     "Spirit Guardians": Rule(effect="beset by spirits"),
     "Stinking Cloud": Rule(effect="retching", until="its end"),
     "Vicious Mockery": Rule(effect="shaken", until="its end"),
     "Web": Rule(effect="restrained"),
 }
+
+REACTIONS = {"Shield": "it would turn a hit into a miss", "Hellish Rebuke": "an attack hurts you"}
 
 # These have no dice in the table, yet would change a fight. Casting one would spend a slot on nothing.
 _UNCOVERED = (
@@ -93,8 +98,8 @@ _UNCOVERED = (
 
 def uncovered(spell: Spell) -> str:
     """Why the engine won't cast it, if it won't. One that it casts with no rule here has no effect on any sheet."""
-    if spell.name == "Shield":
-        return "Shield is cast for you, whenever it would turn a hit into a miss."
+    if spell.name in REACTIONS:
+        return f"{spell.name} is cast for you, whenever {REACTIONS[spell.name]}."
     mechanical = spell.kind != "none" or spell.time == "reaction" or spell.name in _UNCOVERED.split(", ")
     if spell.level > TOP_LEVEL or (mechanical and spell.name not in RULES):
         return f"These rules don't cover {spell.name}."

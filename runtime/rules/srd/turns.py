@@ -28,7 +28,9 @@ def end_turn(scene: Scene, creature: Creature) -> None:
             continue
         if effect.name == "corroding":
             # The table has the first dose of Acid Arrow, and the second is two dice smaller.
-            harm.hurt(scene, creature, [(throw(scene, creature, "acid damage", Dice(effect.amount - 2, 4)), "acid")])
+            harm.hurt(
+                scene, creature, [(throw(scene, creature, "acid damage", Dice(max(1, effect.amount - 2), 4)), "acid")]
+            )
         elif effect.name == "beset by spirits":
             wounds: harm.Wounds = [(throw(scene, creature, "radiant damage", Dice(effect.amount, 8)), "radiant")]
             saved = d20.save(scene, creature, "wisdom", effect.dc or 10, ["magic"])
@@ -60,6 +62,8 @@ def start_turn(scene: Scene) -> None:
         harm.hurt(scene, actor, [(throw(scene, actor, "fire damage", Dice(flames.amount, 6)), "fire")])
         if not sheet.dead and d20.save(scene, actor, "constitution", flames.dc or 10, ["magic"]):
             effects.end(scene, actor, [flames])
+    for thorns in [each for each in sheet.effects if each.cause == "Ensnaring Strike"]:
+        harm.hurt(scene, actor, [(throw(scene, actor, "piercing damage", Dice(thorns.amount, 6)), "piercing")])
     if sheet.dead or conditions.down(sheet):
         return
     for courage in effects.named(actor, "heroic"):
