@@ -29,7 +29,7 @@ _SKILL_CUES: dict[Skill, str] = {
     "nature": "plant herb mushroom weather",
     "perception": "listen spot notice watch peer scan smell sniff hear look eavesdrop scout peek",
     "performance": "sing dance perform play recite juggle entertain",
-    "persuasion": "persuade convince haggle bargain negotiate plead beg charm flatter bribe reason talk calm barter ask",
+    "persuasion": "persuade convince haggle bargain negotiate plead beg charm flatter bribe reason talk calm ask",
     "religion": "pray prayer holy shrine rite",
     "sleight of hand": "pick pickpocket steal palm pilfer swipe unlock disarm lockpick untie tie snatch cheat",
     "stealth": "sneak hide creep tiptoe skulk slip_past slip_by slip_away shadow stealthily quietly silently unseen",
