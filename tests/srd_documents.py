@@ -202,14 +202,16 @@ FOUNDRY_OLD_NPC = _lurker("data", [
 
 FOUNDRY_NPC = _lurker("system", [
     ("Bite", "weapon", {
-        "description": {"value": "<p>[[/attack extended]].</p><p>It makes a [[/save]] or is &amp;Reference[prone].</p>"},
+        "description": {"value": "<p>[[/attack]].</p><p>It makes a [[/save]] or is &amp;Reference[prone].</p>"},
         "damage": {"base": _dice(1, 8, "piercing")}, "properties": ["fin"],
         "activities": {
             "a": _swing(_dice(1, 4, "poison")),
             "b": {"type": "save", "save": {"ability": ["str"], "dc": {"calculation": "", "formula": "12"}}},
         },
     }),
-    ("Claw", "weapon", {"damage": {"base": _dice(1, 4, "slashing")}, "properties": ["fin"], "activities": {"a": _swing()}}),
+    ("Claw", "weapon", {
+        "damage": {"base": _dice(1, 4, "slashing")}, "properties": ["fin"], "activities": {"a": _swing()},
+    }),
     ("Spray", "feat", {
         "uses": {"max": "1", "recovery": [{"period": "recharge", "formula": "5"}]},
         "activities": {"a": {
@@ -224,7 +226,7 @@ FOUNDRY_CHARACTER = {
     "name": "Wick",
     "type": "character",
     "system": {
-        "abilities": {name: {"value": score, "proficient": int(name in ("wis", "cha"))} for name, score in SCORES.items()},
+        "abilities": {name: {"value": score, "proficient": int(name == "wis")} for name, score in SCORES.items()},
         "attributes": {
             "ac": {"flat": None, "calc": "default"},
             "hp": {"value": 15, "max": None, "temp": None, "bonuses": {"level": "", "overall": ""}},

@@ -174,6 +174,12 @@ def test_a_foundry_character_gets_what_foundry_would_work_out():
     assert found.items[3].value == 30
 
 
+def test_a_biography_with_broken_markup_keeps_its_words():
+    html = '<!-- x --><p class="a">1 < 2<br/>so <![odd[ she <i'
+    found, _, _ = one(changed(documents.FOUNDRY_CHARACTER, "system.details.biography.value", html))
+    assert found.backstory.startswith("1 < 2\nso <![odd[ she <i\n")
+
+
 def test_an_old_foundry_character_with_two_classes_keeps_its_total_level():
     body = documents.FOUNDRY_CHARACTER["system"] | {"details": {"race": "Hill Dwarf"}}
     body["attributes"] = {"ac": {"value": 17}, "hp": {"value": 40, "max": 30}}
@@ -262,6 +268,7 @@ def test_any_wrong_value_gives_an_error_or_a_valid_character(name):
     ("text", "expected"),
     [
         ("It makes two melee attacks.", (2, [])),
+        ("It can roar. It then makes two attacks: one with its axe and one with its sling.", (2, ["Axe", "Sling"])),
         ("It makes two Axe or Sling attacks.", (2, [])),
         ("It makes two attacks with its axe.", (2, ["Axe", "Axe"])),
         ("It makes one Axe attack and one Sling attack, or it makes three Sling attacks.", (2, ["Axe", "Sling"])),
@@ -270,6 +277,11 @@ def test_any_wrong_value_gives_an_error_or_a_valid_character(name):
 )
 def test_multiattacks_are_counted(text, expected):
     assert prose.multiattack(text, ["Axe", "Sling"]) == expected
+
+
+def test_stray_spaces_do_not_hide_an_attack():
+    attack = prose.action("Axe", "Melee Weapon Attack:+ 5 to hit. Hit: 6 (1 d6 + 3) slashing damage.")
+    assert (attack.bonus, attack.damage[0].dice) == (5, "1d6+3")
 
 
 def test_damage_and_conditions_that_hang_on_something_are_not_always_dealt():

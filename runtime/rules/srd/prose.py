@@ -32,7 +32,8 @@ def tidy(text: str) -> str:
 
 def action(name: str, text: str) -> Attack | SaveAction | None:
     """`name` may end in its recharge. None if the text describes nothing that the rules can play."""
-    text, title = tidy(text), plain_name(name)
+    # Text that came out of a PDF has stray spaces: "+ 5 to hit", "1 d6".
+    text, title = re.sub(r"(?<=\d) (?=d\d)|(?<=\+) (?=\d+ to hit)", "", tidy(text)), plain_name(name)
     saving = _SAVE.search(text)
     save, dc = _save(saving) if saving else (None, None)
     if hit := _TO_HIT.search(text):
@@ -109,7 +110,8 @@ def riders(text: str, save: Ability | None, dc: int | None) -> list[Rider]:
 
 def multiattack(text: str, attacks: Sequence[str]) -> tuple[int, list[str]]:
     """How many attacks an action makes, and their names where those are fixed."""
-    text = re.split(r"\.(?: |$)|,? or it\b|, or \w+ (?:ranged|with)", tidy(text))[0]
+    sentence = next((each for each in re.split(r"\.(?: |$)", tidy(text)) if re.search(_NUMBER, each)), "")
+    text = re.split(r",? or it\b|, or \w+ (?:ranged|with)", sentence)[0]
     fixed: list[str] = []
     for found in re.finditer(rf"{_NUMBER} (?:attacks? )?(?:(?:with|to) (?:its |his |her |their )?)?", text):
         rest = text[found.end() :]

@@ -99,6 +99,8 @@ class Draft:
     def action(self, name: str, text: str) -> None:
         if name.lower().startswith("multiattack"):
             self._multiattack = text
+            if re.search(r"\. \w|\buses\b|, or\b", text):
+                self.note("Only the first list of attacks is kept from", "Multiattack")
             return
         try:
             self.add(name, prose.action(name, text), text)

@@ -7,8 +7,9 @@ from tablestage.runtime.rules.srd.terms import ABILITIES
 
 _BLOCKS = {"p", "div", "br", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6", "section", "blockquote"}
 _LINK = re.compile(
-    r"@\w{1,20}\[[^][]*\]\{([^{}]*)\}|\[\[[^][]*\]\]\{([^{}]*)\}|&reference\[(\w+)[^][]*\]", re.IGNORECASE
+    r"@\w{1,20}\[[^][]*\]\{([^{}]*)\}|\[\[[^][]*\]\]\{([^{}]*)\}|&reference\[(\w{1,30})[^][]{0,80}\]", re.IGNORECASE
 )
+_BRACKET = re.compile(r"<(/?[a-zA-Z]\w{0,20})[^<>]*>|<![^<>]*>|<")
 _TAG = re.compile(r"\{@(\w{1,30})(?: ([^{}]*))?\}")
 _DEEPEST_TAG = 5
 _WORDS = {
@@ -37,7 +38,8 @@ class _Text(HTMLParser):
 
 def from_html(html: str) -> str:
     parser = _Text()
-    parser.feed(html.replace("<![", "&lt;!["))  # Older parsers fail on a marked section that they don't know.
+    # The parser takes quadratic time over tags that never close, so it gets only bare, whole ones.
+    parser.feed(_BRACKET.sub(lambda found: f"<{found[1]}>" if found[1] else "&lt;" * (found[0] == "<"), html))
     parser.close()
     text = _LINK.sub(r"\1\2\3", "".join(parser.parts))
     return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip())
