@@ -25,7 +25,7 @@ _LISTS = {
         Ray of Sickness, Shield, Sleep, Thunderwave, Blindness/Deafness, Blur, Flame Blade, Flaming Sphere, Hold Person,
         Invisibility, Mind Spike, Scorching Ray, Shatter, Web, Dispel Magic, Fear, Fireball, Haste, Hypnotic Pattern,
         Lightning Bolt, Protection from Energy, Slow, Stinking Cloud, Vampiric Touch""",
-    "warlock": """Chill Touch, Eldritch Blast, Poison Spray, Bane, Charm Person, Hex, Hideous Laughter,
+    "warlock": """Chill Touch, Eldritch Blast, Poison Spray, Bane, Charm Person, Hellish Rebuke, Hex, Hideous Laughter,
         Protection from Evil and Good, Hold Person, Invisibility, Mind Spike, Ray of Enfeeblement, Dispel Magic, Fear,
         Hypnotic Pattern, Vampiric Touch""",
     "wizard": """Acid Splash, Chill Touch, Fire Bolt, Poison Spray, Ray of Frost, Shocking Grasp, Burning Hands,

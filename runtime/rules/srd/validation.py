@@ -11,7 +11,7 @@ from tablestage.runtime.rules.srd import spell_lists, tables
 from tablestage.runtime.rules.srd.classes import CLASSES, EXPERIENCE, TOP_LEVEL
 from tablestage.runtime.rules.srd.levelling import build
 from tablestage.runtime.rules.srd.sheet import Sheet
-from tablestage.runtime.rules.srd.spell_rules import uncovered
+from tablestage.runtime.rules.srd.spell_rules import REACTIONS, uncovered
 from tablestage.runtime.rules.srd.spells import spell
 from tablestage.runtime.rules.srd.terms import ABILITIES
 
@@ -132,8 +132,9 @@ def _beyond_the_class(sheet: Sheet) -> Iterator[Concern]:
 
 def _of_spells(sheet: Sheet) -> Iterator[Concern]:
     names = sheet.spellcasting.spells if sheet.spellcasting else []
-    # Shield is played, but never by choice.
-    if unknown := [name for name in names if name != "Shield" and (not (found := spell(name)) or uncovered(found))]:
+    if unknown := [
+        name for name in names if name not in REACTIONS and (not (found := spell(name)) or uncovered(found))
+    ]:
         yield "sheet.spellcasting.spells", f"These are on the sheet, but the rules don't play them: {listed(unknown)}."
 
 
