@@ -7,6 +7,7 @@ from typing import Any
 from tablestage.config.ports import LOOPBACK
 from tablestage.config.settings import Endpoint, EngineAddress, Settings
 from tablestage.gateway.connections import Connections
+from tablestage.gateway.notes import Notes
 from tablestage.gateway.operator.desk import Desk, Panel
 from tablestage.gateway.site import Site
 from tablestage.inference.speech.jobs import Ears
@@ -33,7 +34,7 @@ class Apps:
         from tablestage.gateway.players.app import player_app
         from tablestage.gateway.players.house import House
 
-        connections = Connections()
-        house = House(self.settings, self.site, self.roster, connections, worlds, clock, speech, Engine(self.engine))
-        desk = Desk(self.settings, self.site, self.panel, self.roster, connections, worlds, restart)
+        connections, engine, notes = Connections(), Engine(self.engine), Notes(self.settings, self.embedded)
+        house = House(self.settings, self.site, self.roster, connections, worlds, clock, speech, engine, notes)
+        desk = Desk(self.settings, self.site, self.panel, self.roster, connections, worlds, restart, engine, notes)
         return {(self.site.listen, self.site.port): player_app(house), (LOOPBACK, self.panel.port): operator_app(desk)}

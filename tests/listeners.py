@@ -1,6 +1,7 @@
 """The gateway's two apps on real ports, in front of an in-process table."""
 
 import asyncio
+import io
 import json
 from contextlib import asynccontextmanager
 
@@ -48,9 +49,12 @@ class Listeners:
     async def operator(self, method, path, body=None, key=OPERATOR_TOKEN, **headers):
         return await self._call(method, f"{self.panel.url}/api/{path}", body, key, headers)
 
-    async def _call(self, method, url, body, key, headers):
+    async def upload(self, path, data, key):
+        return await self._call("POST", f"{self.site.local_url}/api/{path}", None, key, {}, io.BytesIO(data))
+
+    async def _call(self, method, url, body, key, headers, data=None):
         headers |= {"Authorization": f"Bearer {key}"} if key else {}
-        async with self.http.request(method, url, json=body, headers=headers) as response:
+        async with self.http.request(method, url, json=body, data=data, headers=headers) as response:
             text = await response.text()
             return response.status, json.loads(text) if text and "json" in response.content_type else text
 

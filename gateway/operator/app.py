@@ -8,6 +8,7 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from starlette.requests import HTTPConnection
 
 from tablestage.gateway.operator.desk import Desk
+from tablestage.gateway.operator.reviews import review_routes
 from tablestage.gateway.operator.system import system_routes
 from tablestage.gateway.operator.tables import table_routes
 from tablestage.gateway.pages import WEB, listener
@@ -32,6 +33,7 @@ def operator_app(desk: Desk) -> FastAPI:
     app = listener(guard, "operator")
     app.include_router(table_routes(desk))
     app.include_router(system_routes(desk))
+    app.include_router(review_routes(desk))
 
     @app.get("/")
     async def page() -> FileResponse:

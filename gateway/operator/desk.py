@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from tablestage.config.settings import Settings
 from tablestage.gateway.connections import Connections
+from tablestage.gateway.notes import Notes
 from tablestage.gateway.site import Site
 from tablestage.runtime.play.table.office import Office
+from tablestage.runtime.rules.engine import Engine
 from tablestage.runtime.store.roster import Roster
 
 
@@ -34,3 +36,5 @@ class Desk:
     connections: Connections
     office: Office
     restart: asyncio.Event
+    engine: Engine
+    notes: Notes

@@ -1,4 +1,4 @@
-"""The players' listener: the web client, the lobby, signing in, and the table's WebSocket."""
+"""The players' listener: the web client, the lobby, the library, signing in, and the table's WebSocket."""
 
 from contextlib import suppress
 
@@ -8,7 +8,9 @@ from starlette.requests import HTTPConnection
 
 from tablestage.gateway.identity.signing_in import providers_for, sign_in_routes
 from tablestage.gateway.pages import WEB, listener
+from tablestage.gateway.players.creation import creation_routes
 from tablestage.gateway.players.house import House
+from tablestage.gateway.players.library import library_routes
 from tablestage.gateway.players.lobby import lobby_routes
 from tablestage.gateway.players.socket import attend
 from tablestage.gateway.throttle import Throttle
@@ -32,6 +34,8 @@ def player_app(house: House) -> FastAPI:
     app, providers = listener(guard, "player"), providers_for(house.settings, house.site, house.roster)
     app.include_router(sign_in_routes(providers, house.site, house.roster))
     app.include_router(lobby_routes(house, list(providers)))
+    app.include_router(library_routes(house))
+    app.include_router(creation_routes(house))
 
     @app.get("/")
     async def page() -> FileResponse:

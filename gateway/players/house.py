@@ -3,8 +3,12 @@
 from collections import deque
 from dataclasses import dataclass, field
 
+from fastapi import HTTPException, Request
+
 from tablestage.config.settings import Settings
 from tablestage.gateway.connections import Connections
+from tablestage.gateway.identity.signing_in import bearer
+from tablestage.gateway.notes import Notes
 from tablestage.gateway.site import Site
 from tablestage.gateway.throttle import Throttle
 from tablestage.inference.speech.jobs import Ears
@@ -27,12 +31,18 @@ class House:
     clock: TurnClock
     speech: Ears
     engine: Engine
+    notes: Notes
     frames: Throttle = field(default_factory=lambda: Throttle(m.FRAMES_A_SECOND, m.FRAMES_AT_ONCE))
     flags: deque[str] = field(default_factory=lambda: deque(maxlen=1000))  # Message ids alone, so a repeat acts once.
 
     @property
     def library(self) -> Library:
         return Library(self.settings.data_dir)
+
+    async def signed_in(self, request: Request) -> Person:
+        if person := bearer(request, self.roster):
+            return person
+        raise HTTPException(401, "Open your invite link, or sign in.")
 
     def seats(self, person: Person) -> dict[str, Member]:
         """The host's own player may sit down at any world in the data folder."""

@@ -30,12 +30,7 @@ def lobby_routes(house: House, providers: list[str]) -> APIRouter:
     router, roster, shelf = APIRouter(prefix="/api"), house.roster, Shelf(house.settings.data_dir)
     making = asyncio.Lock()
 
-    async def signed_in(request: Request) -> Person:
-        if person := bearer(request, roster):
-            return person
-        raise HTTPException(401, "Open your invite link, or sign in.")
-
-    async def allowed_to_host(person: Annotated[Person, Depends(signed_in)]) -> Person:
+    async def allowed_to_host(person: Annotated[Person, Depends(house.signed_in)]) -> Person:
         if not person.may_host:
             raise HTTPException(403, "Only the operator, and those whom they allow, can do that.")
         return person
@@ -77,7 +72,7 @@ def lobby_routes(house: House, providers: list[str]) -> APIRouter:
         return {"table": proof.world, "role": proof.role, "card": await house.front.card(proof.world or "")}
 
     @router.post("/device-link")
-    async def device_link(person: Annotated[Person, Depends(signed_in)]) -> dict[str, str]:
+    async def device_link(person: Annotated[Person, Depends(house.signed_in)]) -> dict[str, str]:
         return {"link": house.site.link(key=roster.new_key(person.id))}
 
     @router.get("/packs", dependencies=[Depends(allowed_to_host)])
@@ -116,7 +111,7 @@ def lobby_routes(house: House, providers: list[str]) -> APIRouter:
         return {"link": house.site.link(invite=roster.standing_invite(world, new.role).code)}
 
     @router.get("/tables/{world}/story", response_class=PlainTextResponse)
-    async def story(world: str, person: Annotated[Person, Depends(signed_in)]) -> str:
+    async def story(world: str, person: Annotated[Person, Depends(house.signed_in)]) -> str:
         subject = await house.front.seat_of(world, person.id, seat(person, world).role)
         if subject is None:
             raise HTTPException(409, "You have no character at that table yet.")

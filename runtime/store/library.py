@@ -24,6 +24,7 @@ FORMAT_VERSION = 1
 MOST_CHARACTERS = 100  # A person, creatures included.
 MOST_WAITING = 500  # For review, on the whole host.
 LARGEST_CHARACTER = 300_000  # As it is stored, in characters of JSON.
+LARGEST_LIBRARY = 3_000_000  # A person's, likewise.
 _MOST_NAME_WORDS = 12
 
 _SCHEMA = f"""
@@ -38,18 +39,20 @@ PRAGMA user_version = {FORMAT_VERSION};
 """
 
 Status = Literal["pending_review", "approved", "rejected", "changes_requested"]
+Claim = Literal["nothing", "powers", "riches", "rank", "knowledge"]
 
 
 class Note(Frozen):
     """What the model made of a backstory, or why it made nothing."""
 
-    claim: Literal["nothing", "powers", "riches", "rank", "knowledge"] | None = None
+    claim: Claim | None = None
     why: str = ""
+    partial: bool = False  # It read only the start.
     failure: str = ""
 
 
 class Entry(Frozen):
-    id: str = Field(default_factory=lambda: secrets.token_urlsafe(12))
+    id: str = Field(default_factory=lambda: secrets.token_hex(12))
     person: str
     character: Dossier
     status: Status
@@ -73,8 +76,13 @@ class Library:
     def owned_by(self, person: str) -> list[Entry]:
         return self._entries("person = ? ORDER BY rowid DESC", person)
 
-    def with_status(self, status: Status) -> list[Entry]:
-        return self._entries("status = ? ORDER BY rowid DESC LIMIT ?", status, MOST_WAITING)
+    def with_status(self, status: Status, skip: int, most: int) -> list[Entry]:
+        """Whoever has waited longest comes first, and otherwise the latest."""
+        order = "ASC" if status == "pending_review" else "DESC"
+        return self._entries(f"status = ? ORDER BY rowid {order} LIMIT ? OFFSET ?", status, most, skip)
+
+    def count(self, status: Status) -> int:
+        return sum(count for (count,) in self._read("SELECT count(*) FROM characters WHERE status = ?", status))
 
     def entry(self, id: str) -> Entry | None:
         return next(iter(self._entries("id = ?", id)), None)
@@ -105,13 +113,16 @@ class Library:
                     f"A library holds {MOST_CHARACTERS} characters. Yours has {held}, and this adds {len(entries)}."
                 )
             db.executemany("INSERT INTO characters VALUES (?, ?, ?, ?, ?, ?)", map(_row, entries))
+            query = "SELECT sum(length(entry)) FROM characters WHERE person = ?"
+            if db.execute(query, (person,)).fetchone()[0] > LARGEST_LIBRARY:
+                raise UserError(f"That would take your library over {LARGEST_LIBRARY:,} characters of text.")
             waiting = db.execute("SELECT count(*) FROM characters WHERE status = 'pending_review'").fetchone()[0]
             if waiting > MOST_WAITING and entries[0].status == "pending_review":
                 raise UserError(f"At most {MOST_WAITING} imports can wait for review. Ask the operator to see to some.")
 
-    def decide(self, id: str, status: Status, comment: str) -> bool:
+    def decide(self, id: str, status: Status, comment: str) -> None:
         change = "status = ?2, entry = json_set(entry, '$.status', ?2, '$.comment', ?3)"
-        return self._change(f"UPDATE characters SET {change} WHERE id = ?1", id, status, comment)
+        self._change(f"UPDATE characters SET {change} WHERE id = ?1", id, status, comment)
 
     def set_note(self, id: str, note: Note) -> None:
         query = "UPDATE characters SET entry = json_set(entry, '$.note', json(?2)) WHERE id = ?1"
@@ -175,6 +186,6 @@ def _words(name: str) -> list[str]:
 def _row(entry: Entry) -> tuple[str | None, ...]:
     character, text = entry.character, entry.model_dump_json()
     if len(text) > LARGEST_CHARACTER:
-        raise UserError(f"{character.name[:80]} is too large: {len(text):,} characters, of {LARGEST_CHARACTER:,}.")
+        raise UserError(f"{character.name[:80]} is too large: over {LARGEST_CHARACTER:,} characters of text.")
     creature = " ".join(_words(character.name)) if character.creature else None
     return entry.id, entry.person, character.build.engine, creature, entry.status, text

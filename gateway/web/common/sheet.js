@@ -14,6 +14,7 @@ export function sheetElement(schema, sheet) {
 function part(root, declared, name, value, depth) {
   const schema = resolved(root, declared, value);
   if (schema["x-hidden"] || depth > DEEPEST || [null, undefined, "", false].includes(value)) return null;
+  if (value === 0 && schema.default === 0) return null; // Nothing of it yet. A score of 0 that was given still shows.
   // A type's title names the type. Only the property's own says what this value is.
   const about = { title: declared?.title ?? spaced(name), hint: declared?.description };
   if (typeof value !== "object") return { ...about, value: schema.title && "const" in schema ? schema.title : value };

@@ -2,10 +2,11 @@
 
 import { button, choice, el, field, fill } from "../common/dom.js";
 import { api } from "./api.js";
+import { review } from "./review.js";
 import { audit, campaign, people, security } from "./table.js";
 import { system } from "./system.js";
 
-const SECTIONS = { People: people, Campaign: campaign, Security: security, Audit: audit, System: system };
+const SECTIONS = { People: people, Review: review, Campaign: campaign, Security: security, Audit: audit, System: system };
 const REFRESH_MS = 3000;
 
 const [controls, problem, section] = ["controls", "problem", "section"].map((id) => document.getElementById(id));
@@ -13,23 +14,30 @@ addEventListener("unhandledrejection", ({ reason }) => (problem.textContent = re
 
 const { worlds, tiers } = await api("overview");
 const picker = choice("world", worlds.map((world) => [world, world]));
-const tabs = Object.keys(SECTIONS).map((name) => button(name, () => draw(name)));
+const tabs = Object.keys(SECTIONS).map((name) => button(name, () => draw(name), { value: name }));
 let current = "People";
 let drawn = "";
 
 async function draw(name = current, onlyIfChanged = false) {
   current = name;
   const path = `worlds/${encodeURIComponent(picker.value)}`;
-  const table = await api(path);
+  const table = name === "Review" ? null : await api(path); // Libraries belong to no table.
   const state = JSON.stringify([name, table]);
   if (name !== current || (onlyIfChanged && state === drawn)) return;
   drawn = state;
   problem.textContent = "";
-  for (const tab of tabs) tab.ariaCurrent = tab.textContent === name ? "page" : null;
-  fill(section, await SECTIONS[name]({ path, table, tiers, redraw: () => draw() }));
+  picker.closest("label").hidden = !table;
+  for (const tab of tabs) tab.ariaCurrent = tab.value === name ? "page" : null;
+  fill(section, await SECTIONS[name]({ path, table, tiers, redraw: () => draw(), recount }));
+}
+
+async function recount() {
+  const waiting = await api("reviews/waiting");
+  tabs.find((tab) => tab.value === "Review").textContent = waiting ? `Review (${waiting})` : "Review";
 }
 
 picker.onchange = () => draw();
-fill(controls, field("Table", picker), el("nav.row.wrap", { "aria-label": "Sections" }, tabs));
+fill(controls, el("nav.row.wrap", { "aria-label": "Sections" }, tabs), field("Table", picker));
 setInterval(() => current === "People" && draw(current, true), REFRESH_MS);
-await draw();
+setInterval(() => recount().catch(() => {}), REFRESH_MS); // It fails while the host restarts, which is no news.
+await Promise.all([draw(), recount()]);

@@ -1,12 +1,14 @@
 // What comes before a table: its warnings, signing in, and making a character.
 
-import { choice, el, field, form } from "../common/dom.js";
+import { el, field, form } from "../common/dom.js";
 import { signIn } from "../common/tablestage.js";
+import { choices } from "./choices.js";
 import { api, keepKey, linkTo, SITE } from "./host.js";
+import { personFields } from "./person.js";
 
 const PVP = { pve_only: "Not allowed", pvp_allowed: "Allowed" };
 const KNOWLEDGE = { strict: "Only what your character perceives", party_omniscient: "Every party member's scenes" };
-const PRONOUNS = [["they", "they"], ["she", "she"], ["he", "he"], ["it", "it"]];
+const PATIENCE_MS = 1500;
 
 export function page(title, ...children) {
   document.title = title;
@@ -46,25 +48,14 @@ export async function admission(known, credentials) {
 
 /** `create` gets the character, and rejects with the host's reason. */
 export function characterPage({ card, ready_made: ready }, create) {
-  const text = (name, maxlength, placeholder, more) => el("input", { name, maxlength, placeholder, autocomplete: "off", ...more });
-  return page(
-    card.title,
-    about(card),
-    el(
-      "section.card",
-      el("h2", "Who do you play?"),
-      form(
-        create,
-        el(
-          "div.row",
-          field("Name", text("name", 40, "", { required: true, value: ready?.name })),
-          field("Pronoun", choice("pronoun", PRONOUNS, ready?.pronoun)),
-        ),
-        field("What others see", el("textarea", { name: "description", maxlength: 500, rows: 2 }, ready?.description)),
-        field("Voice", text("voice", 200, "low and unhurried")),
-        field("Mannerisms", text("mannerisms", 200, "taps a pencil, never sits"), "These colour how the others read what you do."),
-        el("button.primary", "Take your seat"),
-      ),
-    ),
+  const { element, loaded } = choices(create);
+  const plain = el(
+    "div",
+    { hidden: true },
+    el("h3", "Or just say who you are"),
+    form(create, personFields(ready), el("button.primary", "Take your seat")),
   );
+  // The form would jump when the characters arrive above it, but mustn't wait long for a slow engine.
+  Promise.race([loaded, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]).then(() => (plain.hidden = false));
+  return page(card.title, about(card), el("section.card", el("h2", "Who do you play?"), element, plain));
 }

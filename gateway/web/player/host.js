@@ -29,6 +29,28 @@ export async function lobby() {
   };
 }
 
+/** The table in the address, as `lobby` lists it. */
+export async function seatHere() {
+  const table = new URLSearchParams(location.hash.slice(1)).get("table");
+  return (await lobby()).tables.find((each) => each.table === table);
+}
+
+/** Sends a file as it is, so that the host sees its encoding. */
+export async function upload(path, key, file) {
+  const request = { method: "POST", headers: { Authorization: `Bearer ${key}` }, body: file };
+  const response = await fetch(new URL(`api/${path}`, SITE), request).catch(() => {
+    throw new Error("The file could not be sent. Choose it again.");
+  });
+  const answer = await response.json().catch(() => null);
+  if (!response.ok) throw new Error(answer?.detail ?? `The host answered with HTTP ${response.status}.`);
+  return answer;
+}
+
+/** To the library or to guided creation. `from` is the table whose door leads there. */
+export function linkToPage(page, from) {
+  return `#${new URLSearchParams({ page, ...(from && { from }) })}`;
+}
+
 export function linkTo(table) {
   return `#${new URLSearchParams({ table })}`;
 }

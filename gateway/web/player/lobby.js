@@ -3,7 +3,7 @@
 import { el, field, form } from "../common/dom.js";
 import { signIn } from "../common/tablestage.js";
 import { page } from "./door.js";
-import { api, linkTo, SITE } from "./host.js";
+import { api, linkTo, linkToPage, SITE } from "./host.js";
 
 export async function lobbyPage(known, problem) {
   const others = known.with_password.filter(({ table }) => !known.tables.some((own) => own.table === table));
@@ -16,6 +16,7 @@ export async function lobbyPage(known, problem) {
       known.tables.length ? tables(known.tables, "Resume") : el("p.dim", "None yet. Open the invite link that your host sent you."),
     ),
     others.length > 0 && el("section.card", el("h2", "Tables with a password"), tables(others, "Join")),
+    known.person && characters(),
     known.hostKey && (await newTable(known.hostKey)),
     known.providers.includes("discord") && discord(known),
   );
@@ -25,6 +26,15 @@ function tables(listed, verb) {
   const row = ({ table, title, role }) =>
     el("li", el("a", { href: linkTo(table) }, el("span", el("b", title || table), el("small", table)), role === "spectator" ? "Watch" : verb));
   return el("ul.tables", listed.map(row));
+}
+
+function characters() {
+  return el(
+    "section.card",
+    el("h2", "Your characters"),
+    el("p.dim", "Make them once, and bring them to any table."),
+    el("div.row.wrap", el("a.way", { href: linkToPage("library") }, "Open your library"), el("a.way", { href: linkToPage("create") }, "Roll a new character")),
+  );
 }
 
 async function newTable(key) {
