@@ -79,7 +79,7 @@ function group(parts) {
 const pair = ({ title, hint, value }) => el("div", { title: hint }, el("dt", title), el("dd", String(value)));
 
 const DRAW = {
-  figure: (parts) => el("dl.sheet-figures", parts.map(pair)),
+  figure: (parts) => el(parts.length % 4 ? "dl.sheet-figures" : "dl.sheet-figures.fours", parts.map(pair)),
   line: (parts) => el("dl.sheet-lines", parts.map(pair)),
   mark: (parts) => el("ul.sheet-marks", parts.map(({ title, hint }) => el("li", { title: hint }, title))),
   section: (parts) => parts.map((each) => el("section", el("h4", { title: each.hint }, each.title), contents(each))),

@@ -10,7 +10,8 @@ const SECTIONS = { People: people, Review: review, Campaign: campaign, Security:
 const REFRESH_MS = 3000;
 
 const [controls, problem, section] = ["controls", "problem", "section"].map((id) => document.getElementById(id));
-addEventListener("unhandledrejection", ({ reason }) => (problem.textContent = reason.message));
+const complain = (error) => (problem.textContent = error.message);
+addEventListener("unhandledrejection", ({ reason }) => complain(reason));
 
 const { worlds, tiers } = await api("overview");
 const picker = choice("world", worlds.map((world) => [world, world]));
@@ -38,6 +39,6 @@ async function recount() {
 
 picker.onchange = () => draw();
 fill(controls, el("nav.row.wrap", { "aria-label": "Sections" }, tabs), field("Table", picker));
-setInterval(() => current === "People" && draw(current, true), REFRESH_MS);
+setInterval(() => current === "People" && draw(current, true).catch(complain), REFRESH_MS);
 setInterval(() => recount().catch(() => {}), REFRESH_MS); // It fails while the host restarts, which is no news.
 await Promise.all([draw(), recount()]);

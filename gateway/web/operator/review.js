@@ -65,7 +65,7 @@ function note({ id, backstory, ...first }) {
   if (!backstory.trim()) return el("p.dim", "There is no backstory for the model to read.");
   const text = el("p", { role: "status" });
   const ask = button("", () => api(`reviews/${id}/note`, "POST").then(show));
-  const element = el("div.remark", el("b", "The model's note on the backstory"), text, el("div.row", ask));
+  const element = el("div.remark", el("b", "The model's note on the backstory"), text, ask);
   function show({ note, asking }) {
     const said = asking ? "The model is reading it…" : wording(note);
     if (text.textContent !== said) text.textContent = said;
