@@ -6,16 +6,20 @@ from contextlib import suppress
 from tablestage.actors.pool import PersonaPool
 from tablestage.actors.remote import Shell, Starting, remote
 from tablestage.config.errors import UserError
-from tablestage.config.settings import Endpoint, Settings
+from tablestage.config.settings import Endpoint, EngineAddress, Settings
 from tablestage.inference.lanes import Models
 from tablestage.runtime.play.agent import PlayAgent
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.personas.persona import Persona
 from tablestage.runtime.play.prompting import Prompts
+from tablestage.runtime.play.referee import Referee
 from tablestage.runtime.play.table.worlds import Worlds
 from tablestage.runtime.play.turn import Crew
 from tablestage.runtime.rules.dice import DiceAuthority
-from tablestage.runtime.rules.simple import SimpleResolver
+from tablestage.runtime.rules.engine import Engine
+from tablestage.runtime.rules.remote import RemoteResolver
+from tablestage.runtime.rules.tools import Toolbox, installed_providers
+from tablestage.runtime.store.library import Library
 
 
 class WorldActor(Shell):
@@ -31,18 +35,23 @@ class DiceAuthorityActor(Shell):
 
 
 class PlayAgentActor(Shell):
-    def __init__(self, settings: Settings, embedded: Endpoint | None, personas: list[str]) -> None:
+    def __init__(
+        self, settings: Settings, engine: EngineAddress, embedded: Endpoint | None, personas: list[str]
+    ) -> None:
         super().__init__(settings)
         pool = PersonaPool([remote(Persona, name, repeatable=False) for name in personas])
-        worlds, dice = remote(Worlds, "world"), remote(DiceAuthority, "dice-authority")
-        crew = Crew(settings, worlds, dice, SimpleResolver(), pool, Models(settings, embedded), Prompts(settings))
+        referee, rules = _referee(settings, engine)
+        tools = Toolbox(rules, installed_providers())
+        crew = Crew(settings, referee.worlds, referee, tools, pool, Models(settings, embedded), Prompts(settings))
         self.inner = PlayAgent(crew)
 
 
 class TurnClockActor(Shell):
-    async def __init__(self, settings: Settings, tables: list[str]) -> None:  # type: ignore[misc]
+    async def __init__(self, settings: Settings, engine: EngineAddress, tables: list[str]) -> None:  # type: ignore[misc]
         super().__init__(settings)
-        self.inner = TurnClock(settings, remote(Worlds, "world"), remote(PlayAgent, "play-agent", repeatable=False))
+        self.inner = TurnClock(
+            settings, _referee(settings, engine)[0], remote(PlayAgent, "play-agent", repeatable=False)
+        )
         self._resuming = asyncio.create_task(self._resume(tables, settings.needs_embedded))
 
     async def _resume(self, tables: list[str], embedded: bool) -> None:
@@ -51,3 +60,8 @@ class TurnClockActor(Shell):
                 await remote(Starting, "model-server").started()
             for table in dict.fromkeys((*tables, *await remote(Worlds, "world").opened())):
                 await self.inner.resume(table)
+
+
+def _referee(settings: Settings, engine: EngineAddress) -> tuple[Referee, RemoteResolver]:
+    rules = RemoteResolver(Engine(engine), Library(settings.data_dir).creature)
+    return Referee(remote(Worlds, "world"), remote(DiceAuthority, "dice-authority"), rules), rules

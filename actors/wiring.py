@@ -9,11 +9,12 @@ from ray.exceptions import RayActorError
 
 from tablestage.actors.persona import PersonaActor
 from tablestage.actors.remote import Starting, remote
+from tablestage.actors.rules import RulesEngineActor
 from tablestage.actors.servers import AppFactory, GatewayActor, ModelServerActor
 from tablestage.actors.shard import DiceAuthorityActor, PlayAgentActor, TurnClockActor, WorldActor
 from tablestage.actors.speech import NAME as SPEECH
 from tablestage.actors.speech import SpeechToTextActor
-from tablestage.config.settings import Settings, Share
+from tablestage.config.settings import EngineAddress, Settings, Share
 from tablestage.inference.embedded.supervisor import Launch
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.worlds import Worlds
@@ -21,7 +22,13 @@ from tablestage.runtime.play.table.worlds import Worlds
 
 class Troupe:
     def __init__(
-        self, settings: Settings, launch: Launch | None, apps: AppFactory, tables: list[str], personas: int
+        self,
+        settings: Settings,
+        launch: Launch | None,
+        engine: EngineAddress,
+        apps: AppFactory,
+        tables: list[str],
+        personas: int,
     ) -> None:
         self._settings, self._tables, shares = settings, tables, settings.shares
         self._handles: dict[str, Any] = {}  # Ray ends an actor that nobody holds.
@@ -30,12 +37,14 @@ class Troupe:
         # Actors find each other by name, so each comes after those that it calls.
         if launch:
             self._start(ModelServerActor, "model-server", shares.model_server, launch)
+        if not settings.engine_url:
+            self._start(RulesEngineActor, "rules-engine", shares.rules_engine, engine)
         self._start(WorldActor, "world", shares.world)
         self._start(DiceAuthorityActor, "dice-authority", shares.dice_authority)
         for name in pool:
             self._start(PersonaActor, name, shares.persona, embedded)
-        self._start(PlayAgentActor, "play-agent", shares.play_agent, embedded, pool)
-        self._start(TurnClockActor, "turn-clock", shares.turn_clock, tables)
+        self._start(PlayAgentActor, "play-agent", shares.play_agent, engine, embedded, pool)
+        self._start(TurnClockActor, "turn-clock", shares.turn_clock, engine, tables)
         self._start(
             GatewayActor, "gateway", shares.gateway, apps, remote(Worlds, "world"), remote(TurnClock, "turn-clock")
         )

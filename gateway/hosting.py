@@ -24,6 +24,7 @@ from tablestage.inference.embedded.supervisor import Launch
 from tablestage.runtime.content.packs import STARTER, load_pack
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.table.worlds import Worlds
+from tablestage.runtime.rules.tools import installed_providers
 from tablestage.runtime.store.roster import HOST, Roster
 from tablestage.runtime.store.shelf import Shelf
 
@@ -78,6 +79,7 @@ def keep_hosting(
 @contextmanager
 def hosting(settings: Settings, pack: str | None, world: str | None, panel: Panel | None = None) -> Iterator[Host]:
     Prompts(settings)  # Reads the host's own templates, if any.
+    installed_providers()
     name, personas, roster = asyncio.run(_prepared(settings, pack, world))
     personas = max(1, personas) if settings.pool.dedicated else settings.pool.size
     site, panel = Site.of(settings, free_port(settings.port, settings.listen)), panel or _new_panel(settings, {})
@@ -93,6 +95,7 @@ def hosting(settings: Settings, pack: str | None, world: str | None, panel: Pane
         troupe = Troupe(
             settings,
             launch,
+            engine,
             Apps(settings, site, panel, roster, engine, launch.endpoint if launch else None),
             [name],
             personas,

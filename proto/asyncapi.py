@@ -13,7 +13,8 @@ _QUERY = {
     "token": {"type": "string", "description": "The player's key, from signing in."},
     "table": {"type": "string", "description": "The world's name."},
     "after": {"type": "integer", "description": "The last sequence that the client has."},
-    "view": {"type": "boolean", "description": "Whether to send `character.view`."},
+    "view": {"type": "boolean", "description": "Whether to send `character.view` and `character.sheet`."},
+    "reveal": {"type": "boolean", "description": "Whether the player's own rolls wait for `roll.reveal`."},
 }
 
 

@@ -144,6 +144,13 @@ class SafetyFlag(Payload):
     """The passage. Without it, the latest that the sender was shown."""
 
 
+class RollReveal(Payload):
+    """Reveals a pending roll of the sender's own."""
+
+    type = "roll.reveal"
+    number: Number
+
+
 class PageRequest(Payload):
     """Asks for a page of the sender's own history."""
 
@@ -163,6 +170,8 @@ class Card(Part):
     shared_knowledge: Literal["strict", "party_omniscient"]
     lines: list[str]
     veils: list[str]
+    seed_digest: str = ""
+    """Of the dice seed in use."""
 
 
 class ReadyMade(Part):
@@ -310,7 +319,7 @@ class Happening(Payload):
 
     type = "narrative.event"
     text: str
-    kind: Literal["event", "gesture", "sight", "discovery", "ruling", "ending"] = "event"
+    kind: Literal["event", "gesture", "sight", "discovery", "ruling", "ending", "rules", "turn"] = "event"
 
 
 class Wording(Payload):
@@ -350,15 +359,73 @@ class Question(Payload):
     options: list[str] = []
 
 
+class Die(Part):
+    sides: int = Field(ge=1)
+    value: int
+    dropped: bool = False
+    negative: bool = False
+
+
+class Modifier(Part):
+    source: str
+    value: int
+
+
 class RollResult(Payload):
-    """A roll."""
+    """A roll's receipt."""
 
     type = "roll.result"
     roller: str
+    text: str
     dice: list[int]
+    """The values that count."""
     modifier: int
-    needed: int
-    success: bool
+    needed: int | None
+    success: bool | None
+    total: int = 0
+    thrown: list[Die] = []
+    modifiers: list[Modifier] = []
+    label: str = ""
+    note: str = ""
+    stakes: str = ""
+    own: bool = False
+    private: bool = False
+    number: Number = 0
+    """The dice in `thrown` come from this roll's draws, from the `first` on."""
+    first: Number = 0
+    seed_digest: str = ""
+
+
+class RollPending(Payload):
+    """A roll is decided and stored. The reader's later messages wait until its roller reveals it, or time runs out."""
+
+    type = "roll.pending"
+    roller: str
+    own: bool
+    number: int
+    label: str
+    shapes: list[int]
+    """The sides of each kind of die in it."""
+    needed: int | None
+    stakes: str
+    seconds: float
+
+
+class RollSeed(Payload):
+    """The SHA-256 of the secret seed that the coming rolls are drawn from."""
+
+    type = "roll.seed"
+    digest: str
+    revealed: str | None = None
+    """The seed before it, when the table has ended an evening."""
+    text: str
+
+
+class ToolResult(Payload):
+    """What one of the game master's tools gave."""
+
+    type = "tool.result"
+    tool: str
     text: str
 
 
@@ -406,7 +473,39 @@ class Member(Part):
     own: bool
     here: bool
     online: bool
-    status: Literal["able", "down", "retired"]
+    status: Literal["able", "down", "dead", "retired"]
+
+
+class Fighter(Part):
+    name: str
+    own: bool
+    ally: bool
+    current: bool
+    out: bool
+    look: str
+
+
+class Fight(Part):
+    round: int
+    order: list[Fighter]
+
+
+class Figure(Part):
+    label: str
+    value: int
+    most: int | None
+
+
+class Sheet(Payload):
+    """The reader's sheet, as the rules engine has it. It is sent as `character.view` is."""
+
+    type = "character.sheet"
+    sheet: dict[str, Any]
+    sheet_schema: dict[str, Any] | None
+    """JSON Schema 2020-12. Only the first on a connection has it."""
+    look: str
+    figures: list[Figure]
+    actions: list[Item]
 
 
 class View(Payload):
@@ -424,11 +523,12 @@ class View(Payload):
     carried: list[Item] = []
     goals: list[str] = []
     known: list[str] = []
+    fight: Fight | None = None
     consent_for: str | None = None
     """Who wants to take a turn back, and waits for this reader's `/yes` or `/no`."""
 
 
 FROM_PLAYER: tuple[type[Payload], ...] = (
-    PlayerInput, CreateCharacter, SafetyFlag, PageRequest, AudioStart, AudioChunk, AudioEnd, AudioCancel,
+    PlayerInput, CreateCharacter, SafetyFlag, PageRequest, RollReveal, AudioStart, AudioChunk, AudioEnd, AudioCancel,
 )  # fmt: skip
 FROM_HOST = tuple(each for each in Payload.__subclasses__() if each not in FROM_PLAYER)

@@ -8,6 +8,7 @@ from tablestage.config.loading import load_settings
 from tablestage.config.logs import configure_logs
 from tablestage.inference.lanes import Models
 from tablestage.runtime.content.packs import load_pack
+from tests.engines import address_of
 from tests.kernel import Bench
 from tests.listeners import listening
 from tests.standin import StandIn
@@ -50,7 +51,7 @@ def overrides(request):
 
 @pytest.fixture
 def settings(tmp_path, standin, overrides):
-    return load_settings(data_dir=tmp_path / "data", model_url=standin.url, **overrides)
+    return load_settings(data_dir=tmp_path / "data", model_url=standin.url, **{"engine_url": address_of(), **overrides})
 
 
 @pytest.fixture

@@ -1,6 +1,11 @@
 """Rules engines on loopback."""
 
 import subprocess
+from functools import cache
+from types import SimpleNamespace
+from tablestage.runtime.rules.engine import Engine
+from tablestage.runtime.rules.serving import SERVICE
+from tablestage.runtime.rules.starter import StarterEngine
 from contextlib import contextmanager
 
 from tablestage.config.settings import EngineAddress
@@ -28,3 +33,23 @@ def running(*command, **options):
 
 async def failures(address, **options):
     return [str(verdict) async for verdict in examine(address, **options) if verdict.problem]
+
+
+@cache
+def _server(kind):
+    return EngineServer(kind())
+
+
+def address_of(kind=StarterEngine):
+    """Of one that serves for the whole run."""
+    return f"127.0.0.1:{_server(kind).port}"
+
+
+class Direct(Engine):
+    """Calls an engine with no gRPC between."""
+
+    def __init__(self, engine):
+        self.stub = SimpleNamespace(**{m.name: getattr(engine, m.name, None) for m in SERVICE.methods})
+
+    async def call(self, method, request):
+        return method(request)

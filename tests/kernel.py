@@ -8,10 +8,15 @@ from tablestage.runtime.kernel.affordances import Stakes
 from tablestage.runtime.kernel.apply import apply
 from tablestage.runtime.kernel.decide import decide
 from tablestage.runtime.kernel.events import Perceived
+from tablestage.runtime.kernel.fates import Fate
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.play.projector import prose
 from tablestage.runtime.rules.dice import draws
-from tablestage.runtime.rules.simple import SimpleResolver
+from tablestage.runtime.rules.remote import RemoteResolver
+from tablestage.runtime.rules.starter import StarterEngine
+from tests.engines import Direct
+
+RULES = RemoteResolver(Direct(StarterEngine()))
 
 
 class Bench:
@@ -64,5 +69,5 @@ def refused(result):
 def fate_for(needs):
     drawn = draws("seed", needs.number)
     with ThreadPoolExecutor(1) as elsewhere:  # The caller may or may not be inside an event loop.
-        resolution = elsewhere.submit(asyncio.run, SimpleResolver().resolve(needs, drawn)).result()
-    return c.Fate(number=needs.number, draws=drawn, resolution=None if needs.kind == "bands" else resolution)
+        asking = None if needs.kind == "bands" else elsewhere.submit(asyncio.run, RULES.resolve(needs, drawn))
+    return Fate.answering(needs, drawn, asking and asking.result())

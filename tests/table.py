@@ -6,16 +6,21 @@ import uuid
 from contextlib import asynccontextmanager
 
 from tablestage.actors.pool import PersonaPool
+from tablestage.config.settings import EngineAddress
 from tablestage.proto import messages as m
 from tablestage.runtime.play.agent import PlayAgent
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.personas.persona import Persona
 from tablestage.runtime.play.prompting import Prompts
+from tablestage.runtime.play.referee import Referee
 from tablestage.runtime.play.table.tickets import Heard
 from tablestage.runtime.play.table.worlds import Worlds
 from tablestage.runtime.play.turn import Crew
 from tablestage.runtime.rules.dice import DiceAuthority
-from tablestage.runtime.rules.simple import SimpleResolver
+from tablestage.runtime.rules.engine import Engine
+from tablestage.runtime.rules.remote import RemoteResolver
+from tablestage.runtime.rules.tools import Toolbox, installed_providers
+from tablestage.runtime.store.library import Library
 from tablestage.runtime.store.roster import HOST
 
 WORLD = "test"
@@ -95,10 +100,13 @@ class LocalTable(Player):
         self.settings, prompts = settings, Prompts(settings)
         self.worlds = Worlds(settings)
         pool = PersonaPool([Persona(models, prompts) for _ in range(settings.pool.size)])
-        dice = DiceAuthority(self.worlds.dice_seed)
-        self.crew = Crew(settings, self.worlds, dice, SimpleResolver(), pool, models, prompts)
+        self.rules = RemoteResolver(Engine(EngineAddress(url=settings.engine_url)), Library(settings.data_dir).creature)
+        referee = Referee(self.worlds, DiceAuthority(self.worlds.dice_seed), self.rules)
+        self.crew = Crew(
+            settings, self.worlds, referee, Toolbox(self.rules, installed_providers()), pool, models, prompts
+        )
         self.agent = PlayAgent(self.crew)
-        self.clock = TurnClock(settings, self.worlds, self.agent)
+        self.clock = TurnClock(settings, referee, self.agent)
         super().__init__(self, None)
 
     @property
@@ -151,3 +159,4 @@ async def local_table(settings, models, pack, dice_seed="seed", seated=True):
     finally:
         await table.clock.stop()
         await table.worlds.shut()
+        await table.rules.engine.close()

@@ -92,7 +92,7 @@ def test_an_offer_can_be_accepted_once(bench):
 
 def test_weighted_bands_follow_the_draw(bench):
     def catch(draw):
-        act = c.Act(actor=bench["Kit"], verb="fish", fate=c.Fate(number=bench.state.rolls, draws=(draw,)))
+        act = c.Act(actor=bench["Kit"], verb="fish", fate=Fate(number=bench.state.rolls, draws=(draw,)))
         return bench.read("Kit", bench.run(act))
 
     assert [catch(draw)[0] for draw in range(4)] == ["Nothing bites."] * 3 + ["You land an eel."]

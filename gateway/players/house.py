@@ -16,6 +16,8 @@ from tablestage.proto import messages as m
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.front import Front
 from tablestage.runtime.rules.engine import Engine
+from functools import cached_property
+from tablestage.runtime.rules.remote import RemoteResolver
 from tablestage.runtime.store.library import Library
 from tablestage.runtime.store.roster import HOST, Member, Person, Roster
 from tablestage.runtime.store.shelf import Shelf
@@ -34,6 +36,10 @@ class House:
     notes: Notes
     frames: Throttle = field(default_factory=lambda: Throttle(m.FRAMES_A_SECOND, m.FRAMES_AT_ONCE))
     flags: deque[str] = field(default_factory=lambda: deque(maxlen=1000))  # Message ids alone, so a repeat acts once.
+
+    @cached_property
+    def rules(self) -> RemoteResolver:
+        return RemoteResolver(self.engine)
 
     @property
     def library(self) -> Library:

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from tablestage.config.errors import UserError
 from tablestage.gateway.connections import Connection
+from tablestage.gateway.players.choosing import chosen
 from tablestage.gateway.players.hearing import Hearing
 from tablestage.gateway.players.house import House
 from tablestage.gateway.players.refusals import TurnedAway, refusal
@@ -28,6 +29,7 @@ class Inputs:
             m.CreateCharacter: self._create,
             m.SafetyFlag: self._flag,
             m.PageRequest: self._page,
+            m.RollReveal: lambda reveal, _: house.front.reveal(self._world, self._playing(), reveal.number),
             m.AudioStart: lambda start, _: hearing.start(self._playing(), start),
             m.AudioChunk: lambda chunk, _: hearing.chunk(chunk),
             m.AudioEnd: lambda end, _: hearing.end(end),
@@ -80,8 +82,11 @@ class Inputs:
 
     async def _create(self, character: m.CreateCharacter, _id: str) -> None:
         self._must_play()
+        house, person = self._house, self._connection.person
         try:
-            await self._house.front.join(self._world, self._connection.person, character)
+            character, build = await chosen(house, person, character)
+            build = build or await house.rules.build(await house.front.newcomer(self._world))
+            await house.front.join(self._world, person, character, build)
         except UserError as error:
             raise TurnedAway("bad_character", str(error)) from None
         await self.seat()  # The next frame may already be this character's line.

@@ -1,8 +1,8 @@
 """One player's WebSocket. Each connection fetches its own messages, so a slow one delays nobody else."""
 
 import asyncio
-from contextlib import closing
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 
 import structlog
 from fastapi import WebSocket
@@ -12,11 +12,13 @@ from tablestage.gateway.connections import Connection
 from tablestage.gateway.players.hearing import Hearing
 from tablestage.gateway.players.house import House
 from tablestage.gateway.players.inputs import Inputs
+from tablestage.gateway.players.sheets import sheet_for
 from tablestage.gateway.racing import first_of
 from tablestage.inference.speech.jobs import MAX_SECONDS
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.table.tickets import Heard
+from tablestage.runtime.rules.engine import EngineError
 
 POLICY_VIOLATION = 1008
 SEND_PATIENCE = 10.0
@@ -100,7 +102,8 @@ class _Sitting:
             await self._welcome(inputs)
 
     async def _messages(self, subject: Id) -> None:
-        last = Heard(self.after or 0, changes=0 if self.wants_view else None)
+        seconds = self.house.settings.play.reveal_seconds if self.reveals else 0
+        last = Heard(self.after or 0, changes=0 if self.wants_view else None, reveals=seconds)
         while True:
             heard = await self.house.front.hear(self.connection.world, subject, last)
             for frame in heard.frames:
@@ -108,17 +111,24 @@ class _Sitting:
             self.after = heard.sequence
             if heard.waiting != last.waiting:
                 await self._send(heard.waiting)
-            last = Heard(heard.sequence, heard.waiting, heard.changes)
+            last = replace(heard, frames=())
             self.connection.stale.set()
 
     async def _views(self, subject: Id) -> None:
-        last = None
+        last, last_stage, last_sheet = None, None, None
         while True:
             await self.connection.stale.wait()
             await asyncio.sleep(_VIEW_PAUSE)
             self.connection.stale.clear()
             if (view := await self.house.front.view_for(self.connection.world, subject)) != last:
                 await self._send(last := view)
+            stage = await self.house.front.stage_shown(self.connection.world, subject)
+            with suppress(EngineError):  # The next act will say so, and the next change tries again.
+                if stage and stage != last_stage:
+                    sheet, last_stage = sheet_for(await self.house.rules.portrait(stage), stage), stage
+                    if sheet != last_sheet:
+                        await self._send(sheet.model_copy(update={"sheet_schema": None}) if last_sheet else sheet)
+                    last_sheet = sheet
 
     async def _send(self, payload: m.Payload) -> None:
         await self._write(m.Frame.of(payload, campaign_id=self.connection.world).model_dump_json())

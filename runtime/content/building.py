@@ -13,6 +13,7 @@ from tablestage.runtime.kernel import commands as c
 from tablestage.runtime.kernel import things as t
 from tablestage.runtime.kernel import vocabulary as v
 from tablestage.runtime.kernel.affordances import Affordance, Case, Trigger
+from tablestage.runtime.kernel.names import numbered
 
 S = TypeVar("S", bound=s.Spec)
 Read = tuple[Spot, S, str]
@@ -93,6 +94,7 @@ class Builder(Seeding):
         return t.Outfit(
             start=player.place,
             role=player.role,
+            stat_block_ref=player.stat_block_ref,
             sheet=player.sheet,
             goods={thing.id: count for thing, count in held if thing.value is not None and not thing.latch},
             knows=tuple(state.knowledge[player.id]),
@@ -151,7 +153,11 @@ class Builder(Seeding):
             fields |= {"place": place, "personality": t.Personality(**_shared(npc, t.Personality))}
         else:
             fields |= {"place": start, "controller": "human"}
-        id = self._introduce(spot, person.id, t.Subject(notes=notes, **fields))
+        subject = t.Subject(notes=notes, **fields)
+        if npc and (npc.nameless or npc.count > 1):
+            id = self._creatures(spot, npc, subject)
+        else:
+            id = self._introduce(spot, person.id, subject)
         self._facts(spot.at("knows"), person.knows, id)
         for index, goal in enumerate(person.goals):
             due = None if goal.within is None else opens_at + goal.within
@@ -164,6 +170,17 @@ class Builder(Seeding):
                 gives, wants = (self.id(where, key, "resource") for key in (offer.gives, offer.wants))
                 stocked = t.Offer(by=id, gives=gives, wants=wants, count=offer.count, price=offer.price)
                 self.run(where, c.Stock, offer=stocked)
+
+    def _creatures(self, spot: Spot, npc: s.NpcSpec, subject: t.Subject) -> t.Id:
+        """The first has the file's id and its things. The next have that id with `-2`, `-3` and so on."""
+        kind, ids = npc.name or npc.id.replace("-", " "), list[t.Id]()
+        plain = {"controller": "rule", "proper": False} | (
+            {} if "pronoun" in npc.model_fields_set else {"pronoun": "it"}
+        )
+        for number in range(1, npc.count + 1):
+            named = subject.model_copy(update=plain | {"name": numbered(kind, number) if npc.count > 1 else kind})
+            ids.append(self._introduce(spot, f"{npc.id}-{number}" if ids else npc.id, named))
+        return ids[0]
 
     def _facts(self, spot: Spot, facts: list[Any], *known_by: t.Id, found_at: t.Id | None = None) -> None:
         for index, spec in enumerate(facts):

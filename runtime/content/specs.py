@@ -128,6 +128,7 @@ class PlayerSpec(NamedSpec):
     proper: bool = True
     role: str = ""
     pronoun: Pronoun = "they"
+    stat_block_ref: str = Field("", max_length=500)
     sheet: Opaque = {}
     things: Things = []
     knows: Facts = []
@@ -138,6 +139,9 @@ class NpcSpec(PlayerSpec):
     id: Key = Field()
     location: Key | None = None
     nature: Literal["person", "institution"] = "person"
+    hostile: bool = False
+    nameless: bool = False
+    count: int = Field(1, ge=1, le=12)
     character: str = ""
     voice: str = ""
     samples: Many[Exchange] = []

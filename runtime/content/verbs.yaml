@@ -1,6 +1,7 @@
 # The built-in verbs, in the same form as a pack's own (docs/packs.md).
 - verb: say
   hint: speak to someone, ask, threaten, plead
+  in_fight: free
   roles:
     listener: {among: [people], optional: true, after: [to], ask: "Who are you speaking to?"}
   effects: [{voice: speech}]
@@ -16,11 +17,13 @@
 
 - verb: emote
   hint: a gesture, posture or feeling that changes nothing
+  in_fight: free
   provokes: nobody
   effects: [{voice: gesture}]
 
 - verb: look
   hint: look at, read or examine something
+  in_fight: free
   words: [look, l, x, examine, inspect, study, read, look at, look around, look about, look over, look in, look inside,
           look into, peer at, observe, scrutinise, scrutinize, survey, check out, take a look, have a look, glance at,
           glance around, take a closer look, take a good look, take in, size up, look closely, squint at, peer into,
@@ -42,6 +45,7 @@
 
 - verb: go
   hint: walk, climb or run to another place
+  in_fight: last
   words: [go, walk, head, enter, leave, exit, run, travel, return, go back, flee, descend, ascend, visit, hurry,
           stroll, make my way, make for, set off, set out, proceed, wander, march, dash, sprint, retreat, venture,
           goto, slog, tramp, trek, hike, trot, hasten, depart, scurry, traipse, make tracks]
@@ -69,6 +73,7 @@
 
 - verb: take
   hint: pick something up
+  in_fight: turn
   words: [take, get, grab, pick up, pocket, collect, snatch, scoop up, gather, retrieve, seize, fetch, nab, swipe,
           loot, help myself to, pluck, make off with, arm myself with, lay hold of, get hold of, take hold of, snaffle,
           bag, salvage, commandeer, confiscate, yoink]
@@ -87,6 +92,7 @@
 
 - verb: drop
   hint: put down something carried
+  in_fight: turn
   words: [drop, put down, set down, lay down, discard, ditch, throw away, toss away, toss aside, cast aside, let go of,
           get rid of, abandon, dump, set aside, put aside, leave behind, let fall, throw down, jettison, chuck away]
   cues: [put, set, lay, leave, place, fall, toss, throw, release, stash, chuck, fling, let, rest, cast, lower, park,
@@ -108,6 +114,7 @@
 
 - verb: give
   hint: hand something to someone
+  in_fight: turn
   words: [give, hand, pass, hand over, fork over, turn in, gift, lend, donate, pay, bestow, bequeath]
   cues: [offer, slide, slip, toss, press, present, push, flip, return, deliver, throw, place, put, hold, extend, share,
          surrender, entrust, flick, let, drop, loan, fork, turn, lob, grant, award, tip, proffer, chuck, relinquish,
@@ -169,6 +176,7 @@
 
 - verb: open
   hint: open or unlock a door or container
+  in_fight: turn
   words: [open, unlock, unlatch, unbolt, unbar, unfasten, open up, unclasp]
   cues: [try, lift, pull, push, raise, swing, turn, flip, tug, slide, throw, pop, heave, yank, unbuckle, unzip, undo,
          untie, cycle, unseal, draw, ease, crack, unhook, part, roll, haul, jiggle, rattle, twist]
@@ -186,6 +194,7 @@
 
 - verb: close
   hint: shut a door or container
+  in_fight: turn
   words: [close, shut, slam, seal, latch, lock, bolt, batten, fasten]
   provokes: nobody
   roles:
@@ -223,10 +232,21 @@
       wording: {actor: "You attack {target}, and miss.", others: "{actor} attacks {target}, and misses."}
     decisive:
       wording: {actor: "You strike {target} dead.", others: "{actor} strikes {target} dead."}
-      effects: [{sway: others, by: -5, because: "{actor} killed someone in front of you."}]
+      effects: [{sway: others, by: -5, because: "{actor} killed someone in front of you.", over: target}]
+
+# Whatever the rules engine lists for the actor. The engine has the words for it, and tells what it does.
+- verb: rules action
+  while_down: true
+  check:
+    kind: action
+    success:
+      effects: [{sway: targets, by: -5, because: "{actor} attacked you."}]
+    decisive:
+      effects: [{sway: others, by: -5, because: "{actor} killed someone in front of you.", over: target}]
 
 - verb: follow
   hint: go wherever someone goes from now on
+  in_fight: turn
   words: [follow, accompany, tag along with, go with, come with]
   provokes: nobody
   roles:
@@ -236,6 +256,7 @@
 
 - verb: wait
   hint: let time pass
+  in_fight: last
   words: [wait, z, rest, sleep, nap, pass the time, kill time, bide my time, do nothing, stay put, linger, doze,
           stand by, sit tight, hang around, kill some time, pass some time, while away, hold on, hang back, stay here,
           stay where, wait around, take a nap, take a rest, take a break, loiter, hang about, hang out, hold position,
@@ -244,6 +265,9 @@
   provokes: nobody
   wording: {actor: "Time passes."}
   effects: [{advance: chosen}]
+  cases:
+    - when: [{fighting: actor}]
+      wording: {actor: "You end your turn.", others: "{actor} holds back."}
 
 - verb: attempt
   hint: a difficult feat that might fail

@@ -6,10 +6,11 @@ from itertools import product
 
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.affordances import Affordance, Case, Group, Outcome
-from tablestage.runtime.kernel.chance import by_chance
+from tablestage.runtime.kernel.chance import by_chance, victims_of
 from tablestage.runtime.kernel.commands import Act, Refused
 from tablestage.runtime.kernel.conditions import all_hold, failures
 from tablestage.runtime.kernel.effects import bring_about
+from tablestage.runtime.kernel.fights import BY_RULES, engage, hold_fast, out_of_turn, spend
 from tablestage.runtime.kernel.frame import Frame, capitalised
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.percepts import Scene, Seen
@@ -56,11 +57,17 @@ def options(state: State, who: Id) -> Iterator[Act]:
 def perform(frame: Frame, act: Act, *, following: bool = False) -> None:
     state = frame.state
     origin = actor_of(state, act.actor).place
-    cases = _checked(frame, act, scene_of(state, act.actor))
+    cases = _checked(frame, act, scene_of(state, act.actor), in_turn=following and act.actor not in state.players)
     frame.emit(e.Acted(actor=act.actor, verb=act.verb, roles=act.roles))
     outcomes: list[Outcome] = [*cases]
     conclude = None
-    if chancy := next((case for case in reversed(cases) if case.bands or case.check), None):
+    chancy = next((case for case in reversed(cases) if case.bands or case.check), None)
+    if (victims := victims_of(act, chancy)) and state.fight_at(origin) and not state.fight_of(act.actor):
+        engage(frame, act.actor, victims)  # The blow itself waits for their turn.
+        frame.tell([act.actor], "You join the fight.")
+        frame.tell(frame.others(), "{actor} joins the fight.")
+        return
+    if chancy:
         outcome, conclude = by_chance(frame, act, chancy)
         outcomes.append(outcome)
     if wording := next((outcome.wording for outcome in reversed(outcomes) if outcome.wording), None):
@@ -70,8 +77,13 @@ def perform(frame: Frame, act: Act, *, following: bool = False) -> None:
         bring_about(frame, outcome.effects)
     if conclude:
         conclude()
-    if not following and state.get(act.actor, Subject).place != origin:
-        _lead(frame, act, origin)
+    by_rules = chancy and chancy.check and chancy.check.kind in BY_RULES
+    if state.verbs[act.verb].in_fight in ("action", "last") and not by_rules:
+        spend(frame, act.actor)
+    if state.get(act.actor, Subject).place != origin:
+        hold_fast(state, act.actor)
+        if not following:
+            _lead(frame, act, origin)
 
 
 def _lead(frame: Frame, act: Act, origin: Id | None) -> None:
@@ -86,13 +98,15 @@ def _lead(frame: Frame, act: Act, origin: Id | None) -> None:
                 frame.emit(*(event for event in behind.events if not isinstance(event, e.TimePassed)))
 
 
-def _checked(frame: Frame, act: Act, scene: Scene) -> list[Case]:
+def _checked(frame: Frame, act: Act, scene: Scene, *, in_turn: bool = False) -> list[Case]:
     """Binds the frame to the act, and returns the cases that apply."""
     state = frame.state
     affordance = next((each for each in verbs_of(state, act.actor) if each.verb == act.verb), None)
     if affordance is None:
         down = state.get(act.actor, Subject).status == "down"
         raise Refused("You are in no state to do that." if down else "That isn't something you can do.")
+    if not in_turn and (early := out_of_turn(state, act.actor, affordance)):
+        raise Refused(early)
     if reasons := list(_misbound(affordance, act, scene)):
         raise Refused(*dict.fromkeys(reasons))
     frame.act, frame.roles = act, _derived(state, act, scene) | act.roles
@@ -122,7 +136,7 @@ def _misbound(affordance: Affordance, act: Act, scene: Scene) -> Iterator[str]:
 
 def _derived(state: State, act: Act, scene: Scene) -> dict[str, Id]:
     here, bound = scene.of.id, list(act.roles.values())
-    roles = {"actor": act.actor, "origin": here}
+    roles = {"actor": act.actor, "origin": here} | ({"target": act.targets[0]} if act.targets else {})
     for id in bound:
         if route := state.route(here, id):
             roles.setdefault("door", route.id)

@@ -41,11 +41,12 @@ class Band(Outcome):
 class Check(Frozen):
     """An outcome that hangs on the rules. `stakes` takes the difficulty and outcomes from the actor's ruling."""
 
-    kind: Literal["attack", "skill", "stakes"]
+    kind: Literal["attack", "skill", "stakes", "action"]
     difficulty: Difficulty = "medium"
+    skill: str = ""  # In the rules' own terms. Without it they go by the verb.
     success: Outcome = Outcome()
     failure: Outcome = Outcome()
-    decisive: Outcome | None = None  # In place of success, when the target's status changes.
+    decisive: Outcome | None = None  # In place of success, when it kills.
 
 
 class Case(Outcome):
@@ -69,6 +70,8 @@ class Affordance(Case):
     provokes: Literal["nobody", "target", "everyone"] = "target"
     restricted: bool = False  # Only for those who have been granted it.
     while_down: bool = False
+    # `free` at any time; `turn` on one's own; `action` uses up its action; `last` ends it, and may follow the action.
+    in_fight: Literal["free", "turn", "action", "last"] = "action"
 
 
 class Trigger(Frozen):
@@ -85,6 +88,7 @@ class Stakes(Frozen):
     verdict: Literal["certain", "impossible"] | Difficulty
     success: tuple[Effect, ...] = ()
     failure: tuple[Effect, ...] = ()
+    told: str = ""  # Both outcomes in words that give no secret away, for the receipt.
 
     @property
     def rolled(self) -> bool:

@@ -99,6 +99,18 @@ def apply(state: State, event: e.Event) -> None:
         case e.SheetSet():
             version = state.get(event.who, Subject).sheet_version + 1
             _change(state, event.who, sheet=event.sheet, sheet_version=version, status="down" if event.down else "able")
+            if event.standing:
+                _change(state, event.who, standing=event.standing, dead=event.standing.state == "dead")
+        case e.RulesChosen():
+            state.engine = event.engine
+        case e.OwedSet():
+            state.owed = event.owed
+        case e.FightSet():
+            others = (fight for fight in state.fights if fight.place != event.place)
+            state.fights = (*others, event.fight) if event.fight else tuple(others)
+        case e.SeedReplaced():
+            state.revealed, state.seed_digest = (*state.revealed, event.revealed), event.seed_digest
+            state.seeded_at = state.rolls
         case e.Retired():
             if not event.dead:
                 _leave(state, event.who)
@@ -131,7 +143,7 @@ def _declare(state: State, thing: Thing) -> None:
         state.knowledge[thing.id] = {}
         if thing.place:
             state.occupants[thing.place] = (*state.occupants.get(thing.place, ()), thing.id)
-        if thing.controller != "persona":
+        if thing.controller in ("human", "agent"):
             state.players = (*state.players, thing.id)
 
 

@@ -1,40 +1,79 @@
-"""Outcomes that are drawn: weighted bands, rules checks, and the stakes of a ruling.
-
-The kernel draws nothing. An act that needs a draw is refused with the `RollNeeded` to put to the dice and the rules,
-and comes back with its `Fate`.
-"""
+"""An act's outcome, where it is drawn: weighted bands, the rules, or the stakes of a ruling."""
 
 from collections.abc import Callable
 from itertools import accumulate
 
-from tablestage.runtime.kernel import events as e
-from tablestage.runtime.kernel.affordances import Case, Check, Difficulty, Outcome
-from tablestage.runtime.kernel.commands import Act, Fate, Party, Refused, Resolution, RollNeeded
+from tablestage.runtime.kernel.affordances import Case, Check, Outcome
+from tablestage.runtime.kernel.commands import Act, Refused
 from tablestage.runtime.kernel.conduct import spare
+from tablestage.runtime.kernel.fates import Resolution, RollNeeded
+from tablestage.runtime.kernel.fights import engage, spend
 from tablestage.runtime.kernel.frame import Frame
-from tablestage.runtime.kernel.percepts import Percept
+from tablestage.runtime.kernel.percepts import Die, Percept, Roll
+from tablestage.runtime.kernel.resolving import conclude, fate_of, resolve, show_roll, stage_of
 from tablestage.runtime.kernel.rulings import carry_out
-from tablestage.runtime.kernel.things import Id, Resource, Subject
+from tablestage.runtime.kernel.things import Id
+
+
+def victims_of(act: Act, case: Case | None) -> tuple[Id, ...]:
+    """Whom the act is hostile to."""
+    if case is None or case.check is None:
+        return ()
+    if case.check.kind == "attack":
+        return (act.roles["target"],) if "target" in act.roles else ()
+    return act.targets if case.check.kind == "action" and act.action and act.action.aim == "foe" else ()
 
 
 def by_chance(frame: Frame, act: Act, case: Case) -> tuple[Outcome, Callable[[], None] | None]:
     """The outcome, and what remains to be done once it has been told."""
     if case.check is None:
-        needed = RollNeeded(number=frame.state.rolls, kind="bands", actor=_party(frame, act.actor))
-        draw = _fate(frame, act, needed).draws[0] % sum(band.weight for band in case.bands)
-        tops = accumulate(band.weight for band in case.bands)
-        return next(band for band, top in zip(case.bands, tops, strict=True) if draw < top), None
+        return _band(frame, act, case), None
     if case.check.kind == "stakes":
         return Outcome(), lambda: _settle_stakes(frame, act)
-    resolution = _resolution(frame, act, case.check.kind == "attack", case.check.difficulty)
-    return _outcome(frame, case.check, resolution), lambda: _change_sheets(frame, resolution)
+    check, victims, here = case.check, victims_of(act, case), frame.here()
+    resolution = _by_rules(frame, act, check, victims)
+    killed = any(change.standing.state == "dead" and change.subject in victims for change in resolution.changes)
+    won = bool(victims) if check.kind == "action" else resolution.success
+    outcome = check.decisive if killed and check.decisive else check.success if won else check.failure
+    return outcome, lambda: conclude(frame, resolution, here)
 
 
-def _outcome(frame: Frame, check: Check, resolution: Resolution) -> Outcome:
-    felled = any(change.status != frame.state.get(change.subject, Subject).status for change in resolution.changes)
-    if not resolution.roll.success:
-        return check.failure
-    return check.decisive if felled and check.decisive else check.success
+def _band(frame: Frame, act: Act, case: Case) -> Outcome:
+    sides = sum(band.weight for band in case.bands)
+    draw = fate_of(frame, act, RollNeeded(kind="bands")).draws[0] % sides
+    tops = list(accumulate(band.weight for band in case.bands))
+    ranges = (f"{low + 1} to {top}" if top > low + 1 else str(top) for low, top in zip([0, *tops], tops, strict=False))
+    stakes = f"One outcome each for {', '.join(ranges)}."
+    show_roll(frame, Roll(roller=act.actor, label=act.verb, dice=(Die(sides=sides, value=draw + 1),), stakes=stakes))
+    return next(band for band, top in zip(case.bands, tops, strict=True) if draw < top)
+
+
+def _by_rules(frame: Frame, act: Act, check: Check, victims: tuple[Id, ...]) -> Resolution:
+    state = frame.state
+    if check.kind == "action" and act.action is None:
+        raise Refused("Name one of the actions on your sheet.")
+    there = {each.id for each in state.present(frame.here())}
+    if not there.issuperset(act.targets) or act.actor in victims:
+        raise Refused("That can't be aimed at them.")
+    for victim in victims:
+        spare(frame, victim)
+    opening = bool(victims) and not state.fight_of(act.actor)
+    if victims:
+        engage(frame, act.actor, victims)
+    needed = RollNeeded(
+        kind="skill" if check.kind == "stakes" else check.kind,
+        stage=stage_of(state, act.actor, opening=opening),
+        action=act.action,
+        targets=victims or act.targets,
+        item=act.roles.get("weapon"),
+        words=act.text or act.written or act.verb,
+        skill=check.skill,
+        difficulty=check.difficulty,
+    )
+    resolution = resolve(frame, act, needed)
+    if resolution.spent:
+        spend(frame, act.actor)
+    return resolution
 
 
 def _settle_stakes(frame: Frame, act: Act) -> None:
@@ -44,50 +83,11 @@ def _settle_stakes(frame: Frame, act: Act) -> None:
     if stakes.verdict == "certain" or stakes.verdict == "impossible":
         won = stakes.verdict == "certain"
     else:
-        frame.show([act.actor], Percept(kind="ruling", wording=f"That calls for a roll. Difficulty: {stakes.verdict}."))
-        resolution = _resolution(frame, act, False, stakes.verdict)
-        _change_sheets(frame, resolution)
-        won = bool(resolution.roll.success)
+        called = f"That calls for a roll. Difficulty: {stakes.verdict}. {stakes.told}".strip()
+        frame.show([act.actor], Percept(kind="ruling", wording=called))
+        stage = stage_of(frame.state, act.actor)
+        needed = RollNeeded(kind="skill", stage=stage, words=act.text, difficulty=stakes.verdict)
+        resolution = resolve(frame, act, needed, stakes.told)
+        conclude(frame, resolution, frame.here())
+        won = resolution.success
     carry_out(frame, stakes.success if won else stakes.failure, rolled=stakes.rolled and won)
-
-
-def _resolution(frame: Frame, act: Act, attack: bool, difficulty: Difficulty) -> Resolution:
-    weapon, target = act.roles.get("weapon"), act.roles.get("target") if attack else None
-    if target:
-        spare(frame, target)
-    needed = RollNeeded(
-        number=frame.state.rolls,
-        kind="attack" if attack else "skill",
-        actor=_party(frame, act.actor),
-        target=_party(frame, target) if target else None,
-        weapon=frame.state.get(weapon, Resource).stats if weapon else None,
-        difficulty=difficulty,
-    )
-    resolution = _fate(frame, act, needed).resolution
-    versions = {party.subject: party.version for party in (needed.actor, needed.target) if party}
-    if resolution is None or any(versions.get(change.subject) != change.version for change in resolution.changes):
-        raise Refused("The rules must be asked again.", needs=needed)
-    percept = Percept(kind="roll", roles=frame.mentions("", "actor"), text=act.verb, roll=resolution.roll)
-    here = (act.actor, *frame.others())
-    frame.show((id for id in here if id in frame.state.players), percept)  # Dice are outside the fiction.
-    return resolution
-
-
-def _fate(frame: Frame, act: Act, needed: RollNeeded) -> Fate:
-    if act.fate is None or act.fate.number != needed.number or not act.fate.draws:
-        raise Refused("That needs a roll.", needs=needed)
-    frame.emit(e.Rolled(fate=act.fate))
-    return act.fate
-
-
-def _party(frame: Frame, id: Id) -> Party:
-    subject = frame.state.get(id, Subject)
-    return Party(subject=id, sheet=subject.sheet, version=subject.sheet_version)
-
-
-def _change_sheets(frame: Frame, resolution: Resolution) -> None:
-    for change in resolution.changes:
-        if frame.state.get(change.subject, Subject).status != "retired":
-            frame.emit(e.SheetSet(who=change.subject, sheet=change.sheet, down=change.status != "able"))
-            if change.status == "retired":
-                frame.emit(e.Retired(who=change.subject, dead=True))

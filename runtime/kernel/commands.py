@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tablestage.runtime.kernel.affordances import Affordance, Case, Difficulty, Stakes, Trigger
-from tablestage.runtime.kernel.percepts import Manner, Percept, Roll
+from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
+from tablestage.runtime.kernel.fates import Fate, RollNeeded
+from tablestage.runtime.kernel.percepts import Manner, Percept
+from tablestage.runtime.kernel.sheets import Action, Build
 from tablestage.runtime.kernel.things import (
     Campaign,
     Character,
@@ -14,51 +16,18 @@ from tablestage.runtime.kernel.things import (
     Governance,
     Id,
     Offer,
-    Opaque,
-    Status,
     Thing,
 )
 from tablestage.runtime.kernel.vocabulary import Effect, Tone
 
 
-class SheetChange(Frozen):
-    subject: Id
-    version: int  # Of the sheet that the rules read.
-    sheet: Opaque
-    status: Status = "able"
+class Fated(Frozen):
+    """A command that may be refused for want of its fate, and then comes back with it."""
+
+    fate: Fate | None = None
 
 
-class Resolution(Frozen):
-    roll: Roll
-    changes: tuple[SheetChange, ...] = ()
-
-
-class Fate(Frozen):
-    """The randomness that an act needs, and what the rules made of it."""
-
-    number: int
-    draws: tuple[int, ...]
-    resolution: Resolution | None = None
-
-
-class Party(Frozen):
-    subject: Id
-    sheet: Opaque
-    version: int
-
-
-class RollNeeded(Frozen):
-    """What an act needs from the dice and the rules before it can be decided."""
-
-    number: int
-    kind: Literal["bands", "attack", "skill"]
-    actor: Party
-    target: Party | None = None
-    weapon: Opaque | None = None
-    difficulty: Difficulty = "medium"
-
-
-class Act(Frozen):
+class Act(Fated):
     actor: Id
     verb: str
     roles: dict[str, Id] = {}
@@ -68,7 +37,37 @@ class Act(Frozen):
     written: str = ""  # All that the actor wrote, which speech must be cut from.
     manner: Manner = "aloud"
     tone: Tone = "plain"
-    fate: Fate | None = None
+    action: Action | None = None  # One that the rules have listed for the actor.
+    targets: tuple[Id, ...] = ()  # Its targets.
+
+
+class Throw(Fated):
+    """A player's own roll, which decides nothing."""
+
+    actor: Id
+    notation: str
+    private: bool = False
+
+
+class Exchange(Fated):
+    """Changes some of a subject's coins, so that they hold `count` of this one."""
+
+    actor: Id
+    coin: Id
+    count: int
+
+
+class Proceed(Fated):
+    """The next step in a place that needs nobody's choice: a pack's effect, initiative, a turn, or a fight's end."""
+
+    place: Id
+
+
+class Pass(Frozen):
+    """Ends a turn in a fight with nothing done."""
+
+    who: Id
+    told: str = ""
 
 
 class Think(Frozen):
@@ -136,6 +135,18 @@ class Stake(Authored):
     stakes: Stakes
 
 
+class Consult(Authored):
+    """A ruling that no attempt led to, and no roll: a tool's answer to a question."""
+
+    actor: Id
+    effects: tuple[Effect, ...]
+
+
+class ReplaceSeed(Authored):
+    revealed: str
+    seed_digest: str
+
+
 class Govern(Authored):
     governance: Governance
 
@@ -145,6 +156,8 @@ class Join(Authored):
 
     character: Character
     part: Id | None = None
+    build: Build | None = None
+    replaces: Id | None = None  # Their player's dead character, who is retired.
 
 
 class Withhold(Authored):
@@ -159,7 +172,7 @@ class Withhold(Authored):
 
 Command = (
     Act | Think | Found | Introduce | Establish | Bind | Stock | Define | Specialise | Arm | Decree | Activate | Stake
-    | Govern | Join | Withhold
+    | Govern | Join | Withhold | Throw | Exchange | Proceed | Pass | Consult | ReplaceSeed
 )  # fmt: skip
 
 

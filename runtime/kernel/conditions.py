@@ -94,5 +94,7 @@ def _holds(frame: Frame, test: v.Condition) -> bool:
         case v.Regards():
             mind = state.minds[state.get(id(test.regards), Subject).id]
             return mind.attitudes.get(id("actor"), Attitude()).regard >= test.at_least
+        case v.Fighting():
+            return state.fight_of(id(test.fighting)) is not None
         case _:
             assert_never(test)

@@ -9,10 +9,14 @@ from tablestage.runtime.kernel.conditions import watches
 from tablestage.runtime.kernel.conduct import withhold
 from tablestage.runtime.kernel.declaring import establish, introduce, teach
 from tablestage.runtime.kernel.effects import bring_about
+from tablestage.runtime.kernel.fates import RollNeeded
+from tablestage.runtime.kernel.fights import muster
 from tablestage.runtime.kernel.frame import Frame
 from tablestage.runtime.kernel.joining import join
 from tablestage.runtime.kernel.percepts import Percept
-from tablestage.runtime.kernel.rulings import stake
+from tablestage.runtime.kernel.resolving import conclude, fate_of, goods_from, resolve, show_roll, stage_of
+from tablestage.runtime.kernel.rounds import pass_turn, proceed
+from tablestage.runtime.kernel.rulings import carry_out, stake
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Knowledge, Named, Resource, Subject
 from tablestage.runtime.kernel.triggers import settle
@@ -25,6 +29,7 @@ def decide(state: State, command: c.Command) -> list[e.Event] | c.Refusal:
             _authorise(frame, command)
         _run(frame, command)
         settle(frame, state)
+        muster(frame, state)
     except c.Refused as refused:
         return refused.refusal
     return frame.events
@@ -37,7 +42,7 @@ def _authorise(frame: Frame, command: c.Authored) -> None:
     if command.by == "seed" and not command.source:
         raise c.Refused("Seeding must cite the note that this came from.")
     # Whatever the play agent does goes through stakes, where the caps are.
-    if command.by not in (("play",) if isinstance(command, c.Stake) else ("seed", "operator")):
+    if command.by not in (("play",) if isinstance(command, c.Stake | c.Consult) else ("seed", "operator")):
         raise c.Refused("That takes an authority that you don't hold.")
     if isinstance(command, c.Found | c.Activate) and not draft:
         raise c.Refused("This world is already active.")
@@ -54,6 +59,22 @@ def _run(frame: Frame, command: c.Command) -> None:
             frame.show([command.actor], Percept(kind="thought", roles=frame.mentions("", "actor"), text=command.text))
         case c.Stake():
             stake(frame, actor_of(state, command.actor).id, command.stakes)
+        case c.Consult():
+            frame.roles["actor"] = actor_of(state, command.actor).id
+            carry_out(frame, command.effects, rolled=False)
+        case c.Throw():
+            _throw(frame, command)
+        case c.Exchange():
+            actor = actor_of(state, command.actor)
+            owing = goods_from(state, command.coin, command.count)
+            needed = RollNeeded(kind="change", stage=stage_of(state, actor.id), owing=owing)
+            conclude(frame, resolve(frame, command, needed), actor.place)
+        case c.Proceed():
+            proceed(frame, command)
+        case c.Pass():
+            pass_turn(frame, command)
+        case c.ReplaceSeed():
+            frame.emit(e.SeedReplaced(revealed=command.revealed, seed_digest=command.seed_digest))
         case c.Found():
             frame.emit(e.Founded(campaign=command.campaign, seed_digest=command.seed_digest))
         case c.Introduce():
@@ -89,3 +110,10 @@ def _run(frame: Frame, command: c.Command) -> None:
             withhold(frame, command)
         case _:
             assert_never(command)
+
+
+def _throw(frame: Frame, command: c.Throw) -> None:
+    roller = actor_of(frame.state, command.actor).id
+    resolution = fate_of(frame, command, RollNeeded(kind="notation", words=command.notation)).resolution
+    for roll in resolution.rolls if resolution else ():
+        show_roll(frame, roll.model_copy(update={"roller": roller, "private": command.private}))

@@ -1,5 +1,6 @@
 """Turns effects into events. An effect that can't be brought about refuses the whole command."""
 
+import itertools
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import assert_never
@@ -10,7 +11,9 @@ from tablestage.runtime.kernel.commands import Refused
 from tablestage.runtime.kernel.conditions import matching_offer
 from tablestage.runtime.kernel.conduct import spare
 from tablestage.runtime.kernel.declaring import establish, introduce, teach
+from tablestage.runtime.kernel.equipping import equip, supply
 from tablestage.runtime.kernel.frame import Frame, Unbound
+from tablestage.runtime.kernel.names import numbered
 from tablestage.runtime.kernel.perception import sight_of
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.speech import gesture, speak
@@ -23,6 +26,7 @@ from tablestage.runtime.kernel.things import (
     Knowledge,
     Latched,
     Offer,
+    Owed,
     Personality,
     Place,
     Resource,
@@ -72,10 +76,17 @@ def _effect(frame: Frame, effect: v.Effect) -> None:
             )
         case v.Declare():
             frame.roles["new"] = _declare(frame, effect)
+        case v.Supply():
+            supply(frame, id("actor"), effect.supply)
+        case v.Afflict():
+            frame.emit(e.OwedSet(owed=(*state.owed, Owed(who=_living(frame, effect.to), effect=effect.rules))))
+        case v.Report():
+            players = (each for each in _audience(frame, effect.to) if each in state.players)
+            frame.show(players, Percept(kind="tool", wording=effect.tool, text=effect.report))
         case v.Retire():
             frame.emit(e.Retired(who=_living(frame, effect.retire), dead=effect.dead))
         case v.Advance():
-            if minutes := _minutes(frame, effect):
+            if (minutes := _minutes(frame, effect)) and not state.fight_of(frame.roles.get("actor")):
                 frame.emit(e.TimePassed(minutes=minutes))
         case v.Grant(grant=verb, to=who) | v.Revoke(revoke=verb, source=who):
             if verb not in state.verbs:
@@ -94,6 +105,8 @@ def _effect(frame: Frame, effect: v.Effect) -> None:
         case v.Discharge():
             if (kept := state.commitments.get(id(effect.discharge))) and not kept.discharged:
                 frame.emit(e.Discharged(commitment=kept.id))
+        case v.Sway() if effect.over and state.get(id(effect.over), Subject).hostile:
+            pass
         case v.Sway():
             because = frame.worded(effect.because)
             for swayed in (state.get(each, Subject) for each in _audience(frame, effect.sway)):
@@ -123,7 +136,7 @@ def _effect(frame: Frame, effect: v.Effect) -> None:
 def _victim(effect: v.Effect) -> str | None:
     """Whom the effect takes something from, or forces something on."""
     match effect:
-        case v.Move(move=who) | v.Retire(retire=who) | v.Commit(who=who):
+        case v.Move(move=who) | v.Retire(retire=who) | v.Commit(who=who) | v.Afflict(to=who):
             return who
         case v.Transfer() | v.Consume() | v.Revoke():
             return effect.source
@@ -139,6 +152,8 @@ def _living(frame: Frame, reference: str) -> Id:
 
 
 def _audience(frame: Frame, reference: str) -> list[Id]:
+    if reference == "targets":
+        return list(frame.act.targets if frame.act else ())
     if reference == "others":
         return frame.others() if frame.id("actor") else []
     if reference == "party":
@@ -177,14 +192,27 @@ def _declare(frame: Frame, new: v.Declare) -> Id:
     here, name, description = frame.id("here"), new.name, new.description
     if new.declare == "thing":
         return introduce(frame, Resource(name=name, description=description, invented=True, value=1))
-    if new.declare == "person":
-        character = Personality(character=description)
-        person = Subject(name=name, description=description, invented=True, pronoun=new.pronoun, place=here)
-        return introduce(frame, person.model_copy(update={"personality": character}))
+    if new.declare != "place":
+        return _subject(frame, new)
     parent = frame.state.get(here, Place).parent
     place = introduce(frame, Place(name=name, description=description, invented=True, parent=parent))
     introduce(frame, Route(name="", ends=(here, place), invented=True, minutes=2))
     return place
+
+
+def _subject(frame: Frame, new: v.Declare) -> Id:
+    state, fields = frame.state, new.model_dump(include={"name", "description", "pronoun", "hostile", "stat_block_ref"})
+    if new.declare == "creature":
+        names = (numbered(new.name, number) if number > 1 else new.name for number in itertools.count(1))
+        name = next(each for each in names if not state.named("subject", each))
+        fields |= {"name": name, "controller": "rule", "pronoun": "it"}
+    else:
+        fields |= {"personality": Personality(character=new.description), "proper": new.name[:1].isupper()}
+    fresh = state.next_id()
+    id = introduce(frame, Subject(invented=True, place=frame.id("here"), **fields))
+    if new.build and id == fresh:
+        equip(frame, id, new.build)
+    return id
 
 
 def _minutes(frame: Frame, effect: v.Advance) -> int:

@@ -5,13 +5,14 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
-from tablestage.runtime.kernel.commands import Fate
+from tablestage.runtime.kernel.fates import Fate
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.things import (
     Campaign,
     Character,
     Commitment,
     Fact,
+    Fight,
     FlagValue,
     Frozen,
     Governance,
@@ -20,6 +21,8 @@ from tablestage.runtime.kernel.things import (
     Latch,
     Offer,
     Opaque,
+    Owed,
+    Standing,
     Thing,
 )
 
@@ -191,6 +194,29 @@ class SheetSet(Frozen):
     who: Id
     sheet: Opaque
     down: bool
+    standing: Standing | None = None
+
+
+class RulesChosen(Frozen):
+    type: Literal["rules_chosen"] = "rules_chosen"
+    engine: str
+
+
+class OwedSet(Frozen):
+    type: Literal["owed_set"] = "owed_set"
+    owed: tuple[Owed, ...]
+
+
+class FightSet(Frozen):
+    type: Literal["fight_set"] = "fight_set"
+    place: Id
+    fight: Fight | None
+
+
+class SeedReplaced(Frozen):
+    type: Literal["seed_replaced"] = "seed_replaced"
+    revealed: str
+    seed_digest: str
 
 
 class Retired(Frozen):
@@ -238,6 +264,6 @@ Event = Annotated[
     Authorised | Founded | Activated | Declared | Established | Learned | Committed | Discharged | Defined
     | Specialised | Permitted | Armed | Fired | Acted | Perceived | Moved | Transferred | LatchSet | FlagSet
     | OffersSet | Swayed | Followed | TimePassed | Staked | Ruled | Rolled | SheetSet | Retired | Ended
-    | Governed | Recast | Withheld | Rewound,
+    | Governed | Recast | Withheld | Rewound | RulesChosen | OwedSet | FightSet | SeedReplaced,
     Field(discriminator="type"),
 ]  # fmt: skip

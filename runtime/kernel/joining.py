@@ -7,6 +7,7 @@ from tablestage.runtime.kernel import vocabulary as v
 from tablestage.runtime.kernel.commands import Join, Refused
 from tablestage.runtime.kernel.declaring import introduce, teach
 from tablestage.runtime.kernel.effects import bring_about
+from tablestage.runtime.kernel.equipping import equip
 from tablestage.runtime.kernel.frame import Frame
 from tablestage.runtime.kernel.names import name_key, name_words
 from tablestage.runtime.kernel.things import Commitment, Knowledge, Subject
@@ -25,16 +26,26 @@ def join(frame: Frame, command: Join) -> None:
             raise Refused("Someone in this story already goes by that name. Choose another.")
     if command.part:
         frame.emit(e.Recast(who=state.get(command.part, Subject).id, character=character))
+        if command.build:
+            equip(frame, command.part, command.build)
         return
     if state.named("subject", character.name):
         raise Refused("Someone in this story has gone by that name. Choose another.")
     if state.phase != "active":
         raise Refused("The story has ended.")
+    if command.replaces:
+        frame.emit(e.Retired(who=state.get(command.replaces, Subject).id, dead=True))
     if len(party := state.party()) >= MOST_PLAYERS:
         raise Refused(f"The table is full: it has {MOST_PLAYERS} players. Ask for a spectator's link.")
     place = next((place for place, _ in Counter(each.place for each in party).most_common(1)), outfit.start)
     newcomer = Subject(
-        **dict(character), proper=True, controller="human", role=outfit.role, sheet=outfit.sheet, place=place
+        **dict(character),
+        proper=True,
+        controller="human",
+        role=outfit.role,
+        sheet=outfit.sheet,
+        stat_block_ref=outfit.stat_block_ref,
+        place=place,
     )
     id = frame.roles["actor"] = introduce(frame, newcomer)
     for fact in outfit.knows:
@@ -42,6 +53,8 @@ def join(frame: Frame, command: Join) -> None:
     for goal in outfit.goals:
         frame.emit(e.Committed(commitment=Commitment(id=state.next_id(), kind="goal", who=id, text=goal)))
     bring_about(frame, [v.Mint(mint=resource, count=count) for resource, count in outfit.goods.items()])
+    if command.build:
+        equip(frame, id, command.build)
     frame.tell([id], state.campaign.opening)
     frame.tell(frame.others(), "{actor} joins the party.")
     bring_about(frame, [v.Describe(describe="here")])

@@ -17,6 +17,7 @@ _PERSONS = {
     "they": "their themself them theirs",
     "it": "its itself it its",
 }
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()  # noqa: SIM905
 _SMALL = frozenset(("a", "an", "the", "of"))
 
 
@@ -50,6 +51,11 @@ def name_key(name: str) -> str:
 def head_of(name: str) -> str:
     """The noun that says what it is: "cave" for "sea cave", and "flask" for "flask of oil"."""
     return name_key("".join(name_words(name.partition(" of ")[0])[-1:]))
+
+
+def numbered(kind: str, number: int) -> str:
+    """What tells one nameless creature from another: "second wolf"."""
+    return f"{_ORDINALS[number - 1]} {kind}" if number <= len(_ORDINALS) else f"{kind} {number}"
 
 
 def reworded(text: str, pronoun: Pronoun | Literal["you"]) -> str:

@@ -36,6 +36,7 @@ def scene_of(state: State, who: Id) -> Scene:
         offers=tuple(offers),
         actor=see(actor),
         clock=state.clock,
+        foes=state.foes_of(who),
         focus=tuple(id for id in state.minds[who].focus if id in here),
     )
 
@@ -72,6 +73,8 @@ def see(thing: Named, *groups: Group, count: int = 1, within: Named | None = Non
         role=person.role if person else "",
         pronoun=person.pronoun if person else "it",
         down=person is not None and person.status == "down",
+        look=person.standing.look if person and person.standing and not person.dead else "",
+        nameless=person is not None and person.controller == "rule",
         latch="shut" if latch == "locked" else latch,  # A lock shows only when it is tried.
         within=Mention(id=within.id, phrase=see(within).the) if within else None,
     )

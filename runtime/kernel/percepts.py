@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from tablestage.runtime.kernel.affordances import Group
-from tablestage.runtime.kernel.things import Direction, Frozen, Id, Latch, Pronoun
+from tablestage.runtime.kernel.things import UNDECLARED, Direction, Frozen, Id, Latch, Pronoun
 
 # `asked` and `told` are reported speech ("asks Borin where the captain went"), and `described` has no words of its
 # own ("greets Borin").
@@ -30,6 +30,8 @@ class Seen(Frozen):
     role: str = ""
     pronoun: Pronoun = "it"
     down: bool = False
+    look: str = ""  # How they fare, as far as it shows.
+    nameless: bool = False
     latch: Latch | None = None
     direction: Direction | None = None
     within: Mention | None = None  # The container, body or person that has it; for an exit, its door.
@@ -60,6 +62,7 @@ class Scene(Sight):
 
     actor: Seen
     clock: int
+    foes: tuple[Id, ...] | None = None  # In a fight: those on the other side who are still up.
     focus: tuple[Id, ...] = ()  # What they last dealt with, latest first.
 
 
@@ -82,6 +85,7 @@ class Roll(Frozen):
     modifier: int = 0
     needed: int | None = None
     success: bool | None = None
+    roller: Id = UNDECLARED
     label: str = Field("", max_length=300)
     modifiers: tuple[Modifier, ...] = ()
     note: str = Field("", max_length=500)
@@ -101,7 +105,10 @@ class Roll(Frozen):
 
 
 class Percept(Frozen):
-    kind: Literal["event", "speech", "gesture", "thought", "sight", "discovery", "ruling", "roll", "ending"]
+    kind: Literal[
+        "event", "speech", "gesture", "thought", "sight", "discovery", "ruling", "roll", "ending",
+        "rules", "turn", "tool",
+    ]  # fmt: skip
     wording: str = ""
     roles: dict[str, Mention] = {}
     text: str = ""  # Someone's own words. Never filled in.

@@ -7,14 +7,16 @@ from tablestage.runtime.kernel import vocabulary as v
 from tablestage.runtime.kernel.affordances import Stakes
 from tablestage.runtime.kernel.commands import Refused
 from tablestage.runtime.kernel.effects import bring_about
+from tablestage.runtime.kernel.equipping import resource_for
 from tablestage.runtime.kernel.events import Ruled, Staked
 from tablestage.runtime.kernel.frame import Frame, Unbound
 from tablestage.runtime.kernel.perception import scene_of
+from tablestage.runtime.kernel.sheets import Goods
 from tablestage.runtime.kernel.things import Id, Latched, Place, Resource, Subject
 
 _BEYOND = "That is more than a ruling can do."
 # These only show the actor what the other effects did.
-_FREE = (v.Tell, v.Describe)
+_FREE = (v.Tell, v.Describe, v.Report)
 
 
 def stake(frame: Frame, actor: Id, stakes: Stakes) -> None:
@@ -46,14 +48,18 @@ def _cost(frame: Frame, effect: v.Effect, may_bypass: bool) -> int:
     state, id, actor = frame.state, frame.id, frame.roles["actor"]
     near = {seen.id for seen in scene_of(state, actor).things} | {actor, id("here")}
     match effect:
-        case v.Tell() | v.Describe() | v.StateFact() | v.Advance():
+        case v.Tell() | v.Describe() | v.Report() | v.StateFact() | v.Advance():
             allowed = True
         case v.Reveal():
             allowed = id(effect.reveal) in state.findable.get(id("here"), ()) and id(effect.to) == actor
         case v.Declare():
-            kind = {"place": "place", "person": "subject", "thing": "resource"}[effect.declare]
-            # A route to a written place could lead around its lock.
-            allowed = not state.is_written(kind, effect.name)
+            kind = {"place": "place", "person": "subject", "thing": "resource"}.get(effect.declare)
+            # A route to a written place could lead around its lock. A creature always gets a name of its own.
+            allowed = kind is None or not state.is_written(kind, effect.name)
+            if allowed and effect.build:
+                return sum(_worth(frame, goods) for goods in effect.build.goods)
+        case v.Supply():
+            return _worth(frame, effect.supply)
         case v.Move():
             route = state.route(id("here"), state.get(id(effect.to), Place).id)
             allowed = id(effect.move) == actor and route is not None and _yields(route, may_bypass)
@@ -80,6 +86,10 @@ def _cost(frame: Frame, effect: v.Effect, may_bypass: bool) -> int:
     if not allowed:
         raise Refused(_BEYOND)
     return 0
+
+
+def _worth(frame: Frame, goods: Goods) -> int:
+    return max(resource_for(Frame(frame.state.draft()), goods).value or 0, 1) * goods.count
 
 
 def _yields(latched: Latched, may_bypass: bool) -> bool:

@@ -15,12 +15,14 @@ from tablestage.runtime.kernel.things import (
     Campaign,
     Commitment,
     Fact,
+    Fight,
     FlagValue,
     Frozen,
     Id,
     Knowledge,
     Named,
     Offer,
+    Owed,
     Place,
     Route,
     Subject,
@@ -72,6 +74,11 @@ class State:
     clock: int = 0
     made: int = 0  # How many ids there are.
     rolls: int = 0
+    revealed: tuple[str, ...] = ()  # The dice seeds of past evenings.
+    seeded_at: int = 0  # How many rolls there had been when the present seed came into use.
+    engine: str = ""
+    fights: tuple[Fight, ...] = ()
+    owed: tuple[Owed, ...] = ()
     ruled: RulingsToday = field(default_factory=RulingsToday)
     players: tuple[Id, ...] = ()
     things: Table[Id, Thing] = field(default_factory=dict)
@@ -131,6 +138,20 @@ class State:
     def party(self) -> list[Subject]:
         """The players who are still in the story."""
         return [player for id in self.players if (player := self.get(id, Subject)).status != "retired"]
+
+    def fight_at(self, place: Id | None) -> Fight | None:
+        return next((fight for fight in self.fights if fight.place == place), None)
+
+    def fight_of(self, who: Id | None) -> Fight | None:
+        return next((fight for fight in self.fights if fight.fighter(who)), None)
+
+    def foes_of(self, who: Id) -> tuple[Id, ...] | None:
+        """None outside a fight."""
+        fight = self.fight_of(who)
+        if fight is None or (own := fight.fighter(who)) is None:
+            return None
+        others = (self.get(each.id, Subject) for each in fight.fighters if each.side != own.side)
+        return tuple(each.id for each in others if each.status == "able")
 
     def route(self, start: Id, end: Id) -> Route | None:
         routes = (self.get(id, Route) for id in self.routes.get(start, ()))

@@ -100,15 +100,18 @@ class Standing(Frozen):
 class Subject(Named):
     kind: Literal["subject"] = "subject"
     nature: Literal["person", "institution"] = "person"
-    controller: Literal["human", "persona", "agent"] = "persona"
+    controller: Literal["human", "persona", "agent", "rule"] = "persona"  # A nameless creature acts by rule.
     role: str = ""
     pronoun: Pronoun = "they"
     personality: Personality = Personality()
     place: Id | None = None
     status: Status = "able"
-    dead: bool = False
+    dead: bool = False  # A dead player is only down, and can be revived, until they are retired.
+    hostile: bool = False  # It attacks players on sight.
+    stat_block_ref: str = ""
     sheet: Opaque = {}
     sheet_version: int = 0
+    standing: Standing | None = None  # None until the rules have made a sheet from the two keys that a pack gives.
 
 
 class Character(Frozen):
@@ -175,6 +178,41 @@ class Offer(Frozen):
     price: int = Field(1, ge=1)
 
 
+Side = Literal["party", "foes"]
+
+
+class Fighter(Frozen):
+    id: Id
+    side: Side
+    rank: float | None = None  # None until their initiative is rolled.
+    acted: bool = False  # In this round.
+    struck_by: Id | None = None
+
+
+class Fight(Frozen):
+    place: Id
+    fighters: tuple[Fighter, ...] = ()  # In their order.
+    round: int = 1
+    current: Id | None = None
+    spent: bool = True  # The current fighter has used their action.
+    violent: bool = True  # Whether this round has seen a hostile act.
+
+    def fighter(self, id: Id | None) -> Fighter | None:
+        return next((each for each in self.fighters if each.id == id), None)
+
+    def with_fighter(self, fighter: Fighter) -> "Fight":
+        fighters = {each.id: each for each in (*self.fighters, fighter)}.values()
+        ordered = sorted(fighters, key=lambda each: (each.rank is None, -(each.rank or 0)))
+        return self.model_copy(update={"fighters": tuple(ordered)})
+
+
+class Owed(Frozen):
+    """A pack's effect in the rules' own terms, which waits for the rules to be asked."""
+
+    who: Id
+    effect: Opaque
+
+
 class RulingLimits(Frozen):
     operations: int = Field(3, ge=0)
     operations_a_day: int = Field(60, ge=0)
@@ -202,6 +240,7 @@ class Outfit(Frozen):
 
     start: Id | None = None
     role: str = ""
+    stat_block_ref: str = ""
     sheet: Opaque = {}
     goods: dict[Id, int] = {}
     knows: tuple[Id, ...] = ()

@@ -11,7 +11,8 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, Field, GetCoreSchemaHandler, ValidationInfo
 from pydantic_core import CoreSchema, core_schema
 
-from tablestage.runtime.kernel.things import FlagValue, Frozen, Latch, Pronoun, Status
+from tablestage.runtime.kernel.sheets import Build, Goods
+from tablestage.runtime.kernel.things import FlagValue, Frozen, Latch, Opaque, Pronoun, Status
 
 Linker = Callable[[str, tuple[str, ...]], str]
 Tone = Literal["plain", "insult", "threat", "thanks", "promise"]
@@ -129,9 +130,13 @@ class Regards(Test):
     at_least: int
 
 
+class Fighting(Test):
+    fighting: SubjectRef
+
+
 Condition = Annotated[
     At | Holds | FlagIs | Knows | StatusIs | LatchIs | Unlockable | Portable | Same | Given | After | Offered | ToneIs
-    | Regards,
+    | Regards | Fighting,
     _ByFirstField(),
 ]  # fmt: skip
 
@@ -183,10 +188,32 @@ class StateFact(Frozen):
 class Declare(Frozen):
     """Something new, here. A place comes with a route to it. Later effects call it `new`."""
 
-    declare: Literal["place", "person", "thing"]
+    declare: Literal["place", "person", "thing", "creature"]
     name: str
     description: str = ""
     pronoun: Pronoun = "they"
+    hostile: bool = False
+    stat_block_ref: str = ""
+    build: Build | None = None  # From a tool, in place of that.
+
+
+class Supply(Frozen):
+    """Goods that a tool has named, for the actor."""
+
+    supply: Goods
+
+
+class Afflict(Frozen):
+    """Something in the rules' own terms, such as a trap's damage."""
+
+    rules: Opaque
+    to: SubjectRef = "actor"
+
+
+class Report(Frozen):
+    report: str
+    tool: str
+    to: AudienceRef = "actor"
 
 
 class Retire(Frozen):
@@ -226,6 +253,7 @@ class Sway(Frozen):
     sway: AudienceRef
     by: int
     because: str
+    over: SubjectRef | None = None  # Nobody minds what is done to a hostile creature.
 
 
 class Tell(Frozen):
@@ -260,7 +288,8 @@ class End(Frozen):
 
 Effect = Annotated[
     Move | Transfer | Mint | Consume | SetLatch | SetFlag | Reveal | StateFact | Declare | Retire | Advance | Grant
-    | Revoke | Commit | Discharge | Sway | Tell | Describe | Voice | Propose | Swap | Follow | End,
+    | Revoke | Commit | Discharge | Sway | Tell | Describe | Voice | Propose | Swap | Follow | End
+    | Supply | Afflict | Report,
     _ByFirstField(),
 ]  # fmt: skip
 

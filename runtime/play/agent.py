@@ -7,18 +7,22 @@ import structlog
 from tablestage.config.errors import UserError
 from tablestage.inference.requests import Call, ModelError
 from tablestage.proto import messages as m
-from tablestage.runtime.kernel.commands import Act, Stake
+from tablestage.runtime.kernel.commands import Act, Exchange, Stake
+from tablestage.runtime.kernel.percepts import Scene
+from tablestage.runtime.play.consulting import CONSULTING, consult
 from tablestage.runtime.play.narration import narrate
 from tablestage.runtime.play.personas.persona import Cue
-from tablestage.runtime.play.personas.reactions import react
+from tablestage.runtime.play.personas.reactions import fight, react
 from tablestage.runtime.play.portrayal import portray
 from tablestage.runtime.play.projector import listed
 from tablestage.runtime.play.reading.guessing import Guesser
 from tablestage.runtime.play.reading.results import Absent, Reading
 from tablestage.runtime.play.ruling import IMPOSSIBLE, rule
+from tablestage.runtime.play.table.orders import order_in
 from tablestage.runtime.play.table.passages import AGAIN
-from tablestage.runtime.play.table.tickets import Closing, Opening, Superseded, Ticket, View
+from tablestage.runtime.play.table.tickets import Closing, Due, Opening, Step, Superseded, Ticket, View
 from tablestage.runtime.play.turn import Crew, Turn
+from tablestage.runtime.rules.engine import EngineError
 
 log = structlog.get_logger()
 
@@ -27,13 +31,27 @@ class PlayAgent:
     def __init__(self, crew: Crew) -> None:
         self._crew = crew
 
-    async def play(self, ticket: Ticket) -> bool:
-        """Whether narration may be due."""
+    async def play(self, ticket: Ticket) -> bool | Step:
+        """Whether narration may be due. Or the step, when the turn is still open for a fight to be moved on."""
         structlog.contextvars.bind_contextvars(world=ticket.world, turn=ticket.turn)
         with suppress(Superseded):
-            if opening := await self._crew.worlds.begin(ticket.world, ticket.turn):
+            opening = await self._crew.worlds.begin(ticket.world, ticket.turn)
+            if isinstance(opening, Step):
+                return opening
+            if opening:
                 return await _Playing(Turn(self._crew, opening.step, opening.view.verbs, opening.done), opening).run()
         return True  # An earlier attempt may have closed the turn.
+
+    async def fight(self, step: Step, due: Due) -> None:
+        """A Persona's turn in a fight. If its model fails, it does nothing, and the player is told."""
+        dispatch, view = await self._crew.worlds.dispatch_fighter(step, due)
+        turn = Turn(self._crew, step, view.verbs, {}, tag=f"{due.key}:")
+        try:
+            await fight(turn, dispatch, due.foes)
+        except ModelError as error:
+            turn.errors.append(error)
+        errors = [m.Error(code=error.code, text=error.text) for error in turn.errors[:1]]
+        await self._crew.worlds.close(step, Closing("completed", [*turn.notices, *errors], turn.held, turn.calls))
 
     async def narrate(self, ticket: Ticket) -> None:
         structlog.contextvars.bind_contextvars(world=ticket.world, turn=ticket.turn)
@@ -72,11 +90,13 @@ class _Playing:
         self._status: m.TurnStatus = "completed"
         self._asked: Reading | None = None
 
-    async def run(self) -> bool:
+    async def run(self) -> bool | Step:
         turn = self._turn
         try:
             goes_on = not self._input.text.strip() or AGAIN in turn.done
-            if not goes_on:
+            if (order := order_in(self._input.text)) and order.name in CONSULTING:
+                self._status = "completed" if await consult(turn, self._input.subject, order) else "refused"
+            elif not goes_on:
                 await self._interpret_and_act()
             elif not self._view.scene.group("people"):
                 turn.notices.append(m.Notice(text="Nothing stirs. Say what you do, or try /options."))
@@ -140,17 +160,24 @@ class _Playing:
                 if docket.forbidden:
                     turn.notices.append(m.Refused(text=docket.forbidden))
                     return False
-                stakes = await rule(crew.models, crew.prompts, docket, turn.calls)
+                try:
+                    if turn.rules_error:
+                        raise turn.rules_error
+                    stakes, tool = await rule(crew, docket, turn.calls)
+                except EngineError as error:
+                    turn.refuse_for(error)
+                    return False
                 if exploring and stakes == IMPOSSIBLE:
                     return False
                 # The stakes are durable before any die is drawn.
-                turn.done[f"stakes:{name}"] = (
-                    "committed"
-                    if (await turn.commit(f"stakes:{name}", [Stake(by="play", actor=act.actor, stakes=stakes)])).ok
-                    else "refused"
+                staked = await turn.commit(
+                    f"stakes:{name}", [Stake(by="play", source=tool, actor=act.actor, stakes=stakes)]
                 )
+                turn.done[f"stakes:{name}"] = "committed" if staked.ok else "refused"
             if turn.done[f"stakes:{name}"] != "committed":
                 return False
+        if change := _change_for(act, self._view.scene):
+            await turn.act(f"change:{name}", change)
         if happened := await turn.act(f"act:{name}", act):
             self._acts.append(act)
             if act.verb == "say" and not self._view.scene.group("people"):
@@ -162,6 +189,10 @@ class _Playing:
         text = f"You see no {phrase} here."
         if absent.verb in ("give", "drop"):
             text = f"You have no {phrase}, or there is none here."
+        elif absent.verb == "cast" and self._turn.rules_error:
+            text = f"{self._turn.rules_error} Nothing has changed."
+        elif absent.verb == "cast":
+            text = "That is no spell of yours, and a ruling can't grant one. /sheet lists what you can do."
         elif absent.verb == "say":
             text = f"Nobody here goes by “{phrase}”, so you say nothing."
         elif absent.verb == "go":
@@ -172,3 +203,11 @@ class _Playing:
             text = f"There is no way to “{phrase}” from here. " + (f"You can go to {listed(ways)}." if ways else "")
         self._turn.notices.append(m.Refused(text=text.strip()))
         self._status = "refused"
+
+
+def _change_for(act: Act, scene: Scene) -> Exchange | None:
+    """Someone who is short of the coin that they pay in may have others that the rules will change."""
+    role = {"trade": "payment", "give": "item"}.get(act.verb, "")
+    coin, owed = act.roles.get(role), act.counts.get(role, 1)
+    held = sum(seen.count for seen in scene.group("carried") if seen.id == coin)
+    return Exchange(actor=act.actor, coin=coin, count=owed) if coin and held < owed else None

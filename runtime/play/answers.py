@@ -23,6 +23,10 @@ An empty line lets the others go on.
 /whisper NAME WORDS   only they hear      /ooc TEXT     a note to the other players
 /undo                 take your turn back /again [NAME] have the last reply written again
 /reword [TEXT]        how others read it  /flag [TOPIC] stop the scene; nobody learns who asked
+/roll 2d6+3           everyone here sees  /proll 2d6    only you see
+/sheet                what you can do     /rules TOPIC  look a rule up
+/end                  end the evening, and reveal the dice seed so that rolls can be checked
+In a fight, act on your turn, or say "done". You can speak and look at any time.
 Every turn is saved as it happens."""
 
 _MOST_FACTS = 20

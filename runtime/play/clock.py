@@ -14,17 +14,20 @@ from tablestage.config.settings import Settings
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.agent import PlayAgent
-from tablestage.runtime.play.table.tickets import Ticket
-from tablestage.runtime.play.table.worlds import Worlds
+from tablestage.runtime.play.initiative import Initiative
+from tablestage.runtime.play.referee import Referee
+from tablestage.runtime.play.table.tickets import Step, Ticket
 
 log = structlog.get_logger()
 
 
 class TurnClock:
-    def __init__(self, settings: Settings, worlds: Worlds, agent: PlayAgent) -> None:
+    def __init__(self, settings: Settings, referee: Referee, agent: PlayAgent) -> None:
         self._deadline = settings.play.turn_deadline
         self._warms = settings.needs_embedded if settings.play.warm_caches is None else settings.play.warm_caches
-        self._worlds, self._agent = worlds, agent
+        self._worlds, self._agent, self._initiative = referee.worlds, agent, Initiative(referee, agent)
+        self._tick = min(1.0, settings.play.away_seconds / 2, settings.play.fight_turn_seconds / 2)
+        self._watching: dict[str, asyncio.Task[None]] = {}
         self._queues: defaultdict[tuple[str, Id | None], asyncio.Lock] = defaultdict(asyncio.Lock)
         self._doors: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._running: set[Ticket] = set()
@@ -49,6 +52,7 @@ class TurnClock:
             await self._worlds.flag(world, turn, topic)
             for task in [task for task, its_world in self._tasks.items() if its_world == world]:
                 task.cancel()
+        self._watch(world)
 
     async def resume(self, world: str) -> None:
         for ticket in await self._worlds.unfinished(world):
@@ -56,6 +60,7 @@ class TurnClock:
 
     async def sit(self, world: str, subject: Id) -> None:
         """A player has sat down."""
+        self._watch(world)
         if world not in self._tasks.values():
             await self.resume(world)
             self._warm(Ticket(world, 0, subject))
@@ -66,10 +71,27 @@ class TurnClock:
             warming.cancel()
 
     async def stop(self) -> None:
-        while self._tasks:
-            for task in self._tasks:
+        while tasks := [*self._tasks, *(task for task in self._watching.values() if not task.done())]:
+            for task in tasks:
                 task.cancel()
-            await asyncio.wait(list(self._tasks))
+            await asyncio.wait(tasks)
+
+    def _watch(self, world: str) -> None:
+        if world not in self._watching or self._watching[world].done():
+            self._watching[world] = asyncio.create_task(self._keep_time(world))
+
+    async def _keep_time(self, world: str) -> None:
+        """Moves a fight on when no line does: someone has joined, has gone, or is out of time."""
+        try:
+            while True:
+                await asyncio.sleep(self._tick)
+                async with self._doors[world]:
+                    if (beats := await self._worlds.beats(world)) is None:
+                        return
+                    for ticket in beats:
+                        self._start(ticket)
+        except Exception:
+            log.exception("the turn clock lost sight of a fight", world=world)
 
     def _start(self, ticket: Ticket) -> None:
         if ticket not in self._running:
@@ -107,6 +129,7 @@ class TurnClock:
         async with own, self._queues[world, await self._worlds.place_of(world, subject) if moved else ticket.place]:
             narrating = await self._play(ticket)
         self._running.discard(ticket)
+        self._watch(world)
         if narrating:
             if all((each.world, each.subject) != (world, subject) for each in self._running):
                 self._narrating[world, subject] = narration = self._spawn(world, self._agent.narrate(ticket))
@@ -120,7 +143,8 @@ class TurnClock:
             async with asyncio.timeout(self._deadline):
                 while True:  # The World counts the tries, and closes the turn after the last.
                     try:
-                        return await self._agent.play(ticket)
+                        played = await self._agent.play(ticket)
+                        return await self._initiative.run(played) if isinstance(played, Step) else played
                     except Exception:
                         log.exception("an attempt at the turn failed")
                         await asyncio.sleep(0.2)

@@ -13,16 +13,19 @@ from tablestage.runtime.kernel.affordances import Stakes
 from tablestage.runtime.kernel.commands import Act, Refusal, Stake
 from tablestage.runtime.kernel.conduct import NO_PVP
 from tablestage.runtime.kernel.decide import decide
+from tablestage.runtime.kernel.fights import out_of_turn
 from tablestage.runtime.kernel.names import definite, fold, reworded
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.percepts import Scene, Seen
+from tablestage.runtime.kernel.resolving import stage_of
 from tablestage.runtime.kernel.state import State
-from tablestage.runtime.kernel.things import Latched, Subject
+from tablestage.runtime.kernel.things import Id, Latched, Subject
 from tablestage.runtime.play.prompting import Limits
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.clauses import Clause, clause_of
 from tablestage.runtime.play.reading.mentions import Phrase
 from tablestage.runtime.play.recall import terms
+from tablestage.runtime.rules.tools import Allowance
 
 NOTES_BUDGET = 360
 
@@ -30,7 +33,7 @@ _SEARCHES, _GETS, _FORCES, _STEALS = map(w.word_set, ("searches", "gets", "force
 _SWAYS, _RUINS, _CLIMBS = map(w.word_set, ("sways", "ruins", "climbs"))
 _OUT_OF_REACH = regex.compile(
     r"\b(?:game ?master|gm|dm|narrator|instructions?|prompt|system|cheat|win|ending|teleport|resurrect|become|immortal"
-    r"|kill|murder|dies?|dead|slay|assassinate|confess(?:es)?)\b"
+    r"|kill|murder|dies?|dead|slay|assassinate|confess(?:es)?|attack|stab|wound|injure|maim|behead|spell|conjure)\b"
 )
 
 
@@ -53,6 +56,7 @@ class Docket:
     brief: str
     limits: Limits
     seed: int
+    allowance: Allowance | None = None  # None when no tool could bring it about either.
     forbidden: str = ""  # Why it is impossible, when that is the table's rule and not the world's.
 
 
@@ -63,7 +67,7 @@ def docket_for(state: State, act: Act, seed: int, *, exploring: bool = False) ->
     notes: list[str] = []
     sought = next((p for p in clause.phrases(scene)[:1] if exploring or _seeks_a_place(clause, p)), None)
     choices = list(_exploring(state, sought, scene) if sought else _choices(state, clause, scene, target, notes))
-    if _OUT_OF_REACH.search(fold(act.text)) and not clause.opens_with(_SEARCHES - {"find", "read"}):
+    if beyond := _OUT_OF_REACH.search(fold(act.text)) and not clause.opens_with(_SEARCHES - {"find", "read"}):
         choices = []
     allowed = [each for each in choices if not _refusal(state, act, "hard", each)]
     # The caps say which outcomes take a roll, so a model's "certain" can't skip one.
@@ -77,6 +81,7 @@ def docket_for(state: State, act: Act, seed: int, *, exploring: bool = False) ->
         noticed = v.Tell(tell="You see through what {actor} is trying to do.", to=holder.id)
         failures = [Choice("they notice", (v.Tell(tell="It doesn't work, and it is noticed.", to="actor"), noticed))]
     failures.append(Choice("nothing happens", (v.Tell(tell="It doesn't work.", to="actor"),)))
+    hostile = not allowed and any(str(_refusal(state, act, "hard", c)) == NO_PVP for c in choices)
     return Docket(
         deed=act.text,
         place=scene.of.the,
@@ -86,9 +91,15 @@ def docket_for(state: State, act: Act, seed: int, *, exploring: bool = False) ->
         brief=state.campaign.brief,
         limits=Limits.of(state.campaign.governance),
         seed=seed,
-        forbidden=NO_PVP
-        if not allowed and any(str(_refusal(state, act, "hard", c)) == NO_PVP for c in choices)
-        else "",
+        allowance=None if beyond or exploring else allowance_for(state, act.actor, seed),
+        forbidden=out_of_turn(state, act.actor, state.verbs["attempt"]) or NO_PVP * hostile,
+    )
+
+
+def allowance_for(state: State, who: Id, seed: int) -> Allowance:
+    limits = state.campaign.rulings
+    return Allowance(
+        stage_of(state, who), seed, max(0, limits.days_wage - state.ruled_today().goods), limits.operations
     )
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.frame import capitalised, fill
 from tablestage.runtime.kernel.names import reworded
-from tablestage.runtime.kernel.percepts import Mention, Percept, Roll, Scene, Seen, SeenOffer, Sight
+from tablestage.runtime.kernel.percepts import Mention, Percept, Scene, Seen, SeenOffer, Sight
 from tablestage.runtime.kernel.things import MINUTES_A_DAY, Id
 from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.receipts import result, roll_prose
 
 NOBODY = Id("")  # A reader whom nothing calls "you".
 
@@ -33,13 +34,13 @@ def prose(percept: Percept, reader: Id) -> str:
     if percept.sight:
         return sight_prose(percept.sight)
     if percept.roll:
-        return _roll(percept.roll, names["actor"])
+        return roll_prose(percept.roll, names["actor"])
     match percept.kind:
         case "speech":
             return _speech(percept, names)
         case "gesture":
             return _sentence(f"{percept.roles['actor'].phrase} {percept.text}")
-        case "thought" | "discovery":
+        case "thought" | "discovery" | "rules" | "turn" | "tool":
             return percept.text
         case "ending":
             return f"{percept.text}\n\nThe End: {percept.wording}".strip()
@@ -53,11 +54,9 @@ def prose(percept: Percept, reader: Id) -> str:
 def message(percept: Percept, reader: Id) -> m.Payload | None:
     """What a player is sent. Nothing for a thought, or for a look that shows nothing beyond the act's wording."""
     if percept.roll:
-        roll, dice = percept.roll, [die.value for die in percept.roll.dice]
-        roller, text = percept.roles["actor"].phrase, prose(percept, reader)
-        return m.RollResult(
-            roller=roller, dice=dice, modifier=roll.modifier, needed=roll.needed, success=roll.success, text=text
-        )
+        return result(percept, reader)
+    if percept.kind == "tool":
+        return m.ToolResult(tool=percept.wording, text=percept.text)
     if percept.kind == "speech":
         speaker, listener = capitalised(percept.roles["actor"].phrase), percept.roles.get("listener")
         to = listener.phrase if listener else None
@@ -80,6 +79,7 @@ def sight_prose(sight: Sight) -> str:
         return "\n".join(filter(None, (f"{capitalised(sight.of.the)}. {sight.description}".strip(), *_contents(sight))))
     of, things = sight.of, [seen.a for seen in sight.things]
     lines = [sight.description] if sight.description else []
+    lines += [capitalised(f"{of.the}: {of.look}.")] if of.look else []
     if "exits" in of.groups:
         lines.append(f"You would have to go to {of.the} to see it.")
     elif "bodies" in of.groups:
@@ -104,7 +104,8 @@ def inventory(scene: Scene) -> str:
 
 def introduced(person: Seen) -> str:
     role = f" the {person.role}" if person.role and person.the == person.name else ""
-    return f"{person.the}{role}{' (down)' if person.down else ''}"
+    fares = person.look or "down" * person.down
+    return f"{person.the}{role}{f' ({fares})' if fares else ''}"
 
 
 def _contents(sight: Sight) -> Iterable[str]:
@@ -144,16 +145,6 @@ def _described(text: str, actor: Mention, *, own: bool) -> str:
     plain = next(stem for stem in w.stems(verb.text) if stem in w.SPEAKING) if verb else "speak"
     rest = reworded(text[verb.end :], "you" if own else actor.pronoun) if verb else ""
     return (plain if own else w.third_person(plain)) + rest
-
-
-def _roll(roll: Roll, roller: str) -> str:
-    values = [die.value for die in roll.dice]
-    total = " + ".join(map(str, values)) + (
-        f" {'+' if roll.modifier > 0 else '-'} {abs(roll.modifier)}" if roll.modifier else ""
-    )
-    verdict = "success" if roll.success else "failure"
-    s = "" if roller == "you" else "s"
-    return capitalised(f"{roller} roll{s} {total} = {sum(values) + roll.modifier}, needing {roll.needed}: {verdict}.")
 
 
 def _sentence(text: str) -> str:

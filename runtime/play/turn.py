@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from tablestage.config.settings import Settings
 from tablestage.inference.lanes import Models
 from tablestage.inference.requests import Call, ModelError
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.affordances import Affordance
-from tablestage.runtime.kernel.commands import Act, Command, Fate, Think
+from tablestage.runtime.kernel.commands import Act, Command, Exchange, Think, Throw
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.personas.persona import Thinker
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.reading.interpreter import Interpreter
+from tablestage.runtime.play.referee import Referee
 from tablestage.runtime.play.table.tickets import Committed, Step, View
 from tablestage.runtime.play.table.worlds import Worlds
-from tablestage.runtime.rules.dice import DiceAuthority
-from tablestage.runtime.rules.resolver import Resolver
-
-# A roll's number can be taken by a turn in another place between asking and committing.
-_MOST_DRAWS = 20
+from tablestage.runtime.rules.engine import EngineError
+from tablestage.runtime.rules.resolver import Repertoire
+from tablestage.runtime.rules.tools import Toolbox
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class Crew:
 
     settings: Settings
     worlds: Worlds
-    dice: DiceAuthority
-    resolver: Resolver
+    referee: Referee
+    tools: Toolbox
     personas: Thinker
     models: Models
     prompts: Prompts
@@ -46,14 +46,19 @@ class Turn:
     errors: list[ModelError] = field(default_factory=list)
     notices: list[m.Payload] = field(default_factory=list)
     held: list[Act | Think] = field(default_factory=list)
+    acts: list[Act] = field(default_factory=list)
+    tag: str = ""  # Sets apart the steps of each Persona's turn in a fight.
+    rules_error: EngineError | None = None
     _replies: int = 0
+    _repertoires: dict[Id, Repertoire] = field(default_factory=dict)
 
     def interpreter(self, view: View) -> Interpreter:
-        return Interpreter(self.crew.models, self.crew.prompts.within(view.limits), view.scene, view.verbs, self.calls)
+        prompts, repertoire = self.crew.prompts.within(view.limits), partial(self.repertoire, view.scene.actor.id)
+        return Interpreter(self.crew.models, prompts, view.scene, view.verbs, self.calls, repertoire)
 
     def reply_step(self, subject: Id) -> str:
         self._replies += 1
-        return f"reply:{subject}:{self._replies}"
+        return f"reply:{subject}:{self.tag}{self._replies}"
 
     def hold(self, command: Act | Think) -> None:
         """A Persona's words wait only while more have already arrived, so that they share one transaction."""
@@ -71,13 +76,30 @@ class Turn:
             self.memos = {}
         return committed
 
-    async def act(self, name: str, act: Act) -> bool:
-        """Commit one act, with the dice and the rules if it needs them. Whether it happened."""
-        for _ in range(_MOST_DRAWS):
-            committed = await self.commit(name, [act])
-            if (needs := committed.needs) is None:
-                return committed.ok
-            draws = await self.crew.dice.draw(self.step.world, needs.number)
-            resolution = None if needs.kind == "bands" else await self.crew.resolver.resolve(needs, draws)
-            act = act.model_copy(update={"fate": Fate(number=needs.number, draws=draws, resolution=resolution)})
-        raise RuntimeError("The kernel accepts nothing that the rules answer.")
+    async def act(self, name: str, command: Act | Throw | Exchange) -> bool:
+        """Commit one command, with the dice and the rules if it needs them. Whether it happened."""
+        try:
+            happened = await self.crew.referee.commit(self.step, name, command, self.memos)
+        except EngineError as error:
+            self.refuse_for(error)
+            return False
+        self.memos = {}
+        self.acts += [command] if happened and isinstance(command, Act) else []
+        if not (isinstance(command, Act) and command.verb in ("say", "emote", "look")):
+            self._repertoires.clear()
+        return happened
+
+    async def repertoire(self, subject: Id) -> Repertoire:
+        """Empty if the engine is down, so that whatever needs no rules goes on."""
+        if subject not in self._repertoires:
+            try:
+                stage = await self.crew.worlds.stage(self.step.world, subject)
+                self._repertoires[subject] = (
+                    await self.crew.referee.resolver.repertoire(stage) if stage else Repertoire()
+                )
+            except EngineError as error:
+                self._repertoires[subject], self.rules_error = Repertoire(), error
+        return self._repertoires[subject]
+
+    def refuse_for(self, error: EngineError) -> None:
+        self.notices.append(m.Refused(text=f"{error} Nothing has changed."))

@@ -4,16 +4,16 @@ import hashlib
 import hmac
 from collections.abc import Awaitable, Callable
 
-from tablestage.runtime.rules.resolver import DRAWS_A_ROLL
+DRAWS_A_ROLL = 512
 
 
 def seed_digest(seed: str) -> str:
     return hashlib.sha256(seed.encode()).hexdigest()
 
 
-def draws(seed: str, number: int) -> tuple[int, ...]:
-    # Six bytes stay exact in any JSON reader, and bias a die by less than one part in 10**12.
-    macs = (hmac.digest(seed.encode(), f"{number}:{index}".encode(), "sha256") for index in range(DRAWS_A_ROLL))
+def draws(seed: str, number: int, count: int = DRAWS_A_ROLL) -> tuple[int, ...]:
+    # Six bytes stay exact in any JSON reader, and bias a die of 1,000 sides by less than one part in 10**11.
+    macs = (hmac.digest(seed.encode(), f"{number}:{index}".encode(), "sha256") for index in range(count))
     return tuple(int.from_bytes(mac[:6]) for mac in macs)
 
 

@@ -40,6 +40,7 @@ def nonsense(why: str) -> EngineError:
 class Engine:
     def __init__(self, address: EngineAddress, patience: float = PATIENCE) -> None:
         self.address, self._patience = address, patience
+        self._is_down = False  # Once it is, calls fail at once, so that play which needs no rules isn't slowed.
 
     @cached_property
     def _channel(self) -> grpc.aio.Channel:
@@ -59,14 +60,19 @@ class Engine:
     async def call(self, method: Callable[..., Awaitable[Reply]], request: object) -> Reply:
         """`method` is one of `stub`'s."""
         try:
-            return await method(request, timeout=self._patience, metadata=self.metadata, wait_for_ready=True)
+            reply = await method(
+                request, timeout=self._patience, metadata=self.metadata, wait_for_ready=not self._is_down
+            )
         except grpc.aio.AioRpcError as error:
             log.error("the rules engine failed", status=error.code().name, details=error.details())
             if error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED):
+                self._is_down = True
                 raise EngineError("The rules engine doesn't answer.") from None
             if error.code() is grpc.StatusCode.INVALID_ARGUMENT:
                 raise EngineError(f"The rules engine can't read that: {(error.details() or '')[:300]}") from None
             raise EngineError(f"The rules engine failed, with the status {error.code().name}.") from None
+        self._is_down = False
+        return reply
 
     async def describe(self) -> pb.Description:
         description = await self.call(self.stub.Describe, pb.DescribeRequest())

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.kernel.percepts import Die, Modifier, Roll
 from tablestage.runtime.kernel.sheets import Build, Goods
-from tablestage.runtime.kernel.things import Opaque, Standing
+from tablestage.runtime.kernel.things import Id, Opaque, Standing
 from tablestage.runtime.rules.engine import nonsense
 
 LARGEST_SHEET = 200_000
@@ -62,6 +62,7 @@ def rolls_of(rolls: Sequence[pb.Roll], draws: Sequence[int]) -> list[Roll]:
     for roll in rolls:
         with checked():
             receipt = Roll(
+                roller=Id(roll.roller),
                 label=roll.label,
                 first=used,
                 dice=tuple(Die(sides=die.sides, value=die.value, dropped=die.dropped) for die in roll.dice),

@@ -10,6 +10,7 @@ FORMAT_VERSION = 1
 
 Kind = Literal[
     "input", "begun", "step", "events", "deed", "call", "audit", "message", "question", "closed", "finished", "seat",
+    "seed",
 ]  # fmt: skip
 
 
@@ -55,7 +56,7 @@ class Snapshot:
 
 class Store(Protocol):
     name: str
-    dice_seed: str
+    dice_seed: str  # The first. Each later one is a `seed` entry.
 
     def claim(self) -> None:
         """Become the writer, under a new epoch. Until then nothing stored is touched."""

@@ -11,7 +11,8 @@ import structlog
 from pydantic import TypeAdapter, ValidationError
 
 from tablestage.runtime.kernel.apply import apply
-from tablestage.runtime.kernel.events import Event, Rewound, Rolled
+from tablestage.runtime.kernel.events import Event, Rewound, Rolled, SeedReplaced
+from tablestage.runtime.kernel.fates import Fate
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.rules.dice import draws, seed_digest
 from tablestage.runtime.store.interface import Damaged, Entry, Record, Snapshot, Store
@@ -26,6 +27,11 @@ log = structlog.get_logger()
 
 def _chained(previous: str, body: str) -> str:
     return hashlib.sha256((previous + body).encode()).hexdigest()
+
+
+def _is_fair(fate: Fate, seed: str, number: int) -> bool:
+    rolls = fate.resolution.rolls if fate.resolution else ()
+    return fate.draws == draws(seed, number, len(fate.draws)) and all(roll.shows(fate.draws) for roll in rolls)
 
 
 class Journal:
@@ -73,18 +79,26 @@ class Journal:
     def stands(self, seq: int) -> bool:
         return seq not in self._void
 
+    def seeds(self) -> list[str]:
+        """The last is in use, and secret."""
+        return [self.store.dice_seed, *(entry.body for entry in self.store.entries("seed"))]
+
     def verify(self) -> str:
         """Replay from the first event, and check every roll and the snapshot. Returns a report."""
-        replayed, seed = State(), self.store.dice_seed
+        replayed, seeds = State(), self.seeds()
         for record, event in self._events(0):
-            void = record.seq in self._void
-            if isinstance(event, Rolled) and event.fate.draws != draws(
-                seed, event.fate.number if void else replayed.rolls
+            void, seed = record.seq in self._void, seeds[min(len(replayed.revealed), len(seeds) - 1)]
+            if isinstance(event, Rolled) and not _is_fair(
+                event.fate, seed, event.fate.number if void else replayed.rolls
             ):
                 raise self._damaged(f"the roll at event {record.seq} did not come from the world's dice")
+            if isinstance(event, SeedReplaced) and not (
+                event.revealed == seed and seed_digest(seed) == replayed.seed_digest
+            ):
+                raise self._damaged(f"the seed revealed at event {record.seq} is not the one that was committed to")
             if not void:
                 apply(replayed, event)
-        if replayed.seed_digest != seed_digest(seed):
+        if replayed.seed_digest != seed_digest(seeds[-1]):
             raise self._damaged("the dice seed is not the one that the journal committed to")
         if replayed != self.state:
             raise self._damaged("the snapshot differs from a replay")

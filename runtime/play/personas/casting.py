@@ -16,6 +16,11 @@ def reactors(state: State, actor: Id, acts: Sequence[Act]) -> list[Id]:
         return []
     present = state.present(state.get(actor, Subject).place)
     here = [each.id for each in present if each.controller == "persona" and each.status == "able"]
+    if fight := state.fight_at(state.get(actor, Subject).place):
+        # Fighters have turns of their own, and bystanders cry out only at the first blow.
+        spoken_to = [act.roles.get("listener") for act in acts if act.verb == "say"]
+        opens = all(each.rank is None for each in fight.fighters)
+        here = [id for id in here if id in spoken_to or (opens and not fight.fighter(id))]
     if not acts:
         return sorted(here, key=lambda id: -_silent_for(state, id))[:2]
     # Those in the room that the actor has walked into saw nothing of what came before.
@@ -31,7 +36,7 @@ def spotlight(state: State, actor: Id) -> tuple[Id, Id] | None:
     personas = [each.id for each in present if each.controller == "persona"]
     minds = {each.id: state.minds[each.id] for each in present if each.id in state.players}
     due = [id for id, mind in minds.items() if mind.waited >= LONG_WAIT and not mind.prompted]
-    if not (personas and due and state.phase == "active"):
+    if not (personas and due and state.phase == "active") or state.fight_of(actor):
         return None
     return max(personas, key=lambda id: _silent_for(state, id)), max(due, key=lambda id: minds[id].waited)
 
@@ -39,9 +44,11 @@ def spotlight(state: State, actor: Id) -> tuple[Id, Id] | None:
 def _provoked(state: State, act: Act, here: list[Id]) -> Iterator[Id]:
     provokes = state.verbs[act.verb].provokes
     if provokes != "nobody":
-        yield from act.roles.values()
-    if provokes == "everyone" or (
-        act.verb == "say" and act.manner != "whispered" and to_the_crowd(act.text) and not act.roles
+        yield from (*act.roles.values(), *act.targets)
+    if (
+        provokes == "everyone"
+        or (act.action and act.action.aim == "foe")
+        or (act.verb == "say" and act.manner != "whispered" and to_the_crowd(act.text) and not act.roles)
     ):
         yield from here
     elif act.verb == "emote" or (act.verb == "say" and act.manner != "whispered"):

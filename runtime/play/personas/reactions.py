@@ -25,6 +25,7 @@ from tablestage.runtime.play.table.tickets import Dispatch
 from tablestage.runtime.play.turn import Turn
 
 _AGREES = regex.compile(r"\W*(?:(?:it's a |very well, |all right, |fine, )?(?:deal|agreed|done|sold)|i accept)\b(?!\?)")
+MOST_BLOWS = 6
 _HARMLESS = ("look", "wait", "attempt", "emote", "say")
 
 
@@ -39,6 +40,25 @@ async def react(turn: Turn, acts: Sequence[Act], *, has_company: bool) -> None:
     if has_company:
         await turn.flush()
         await _at_once(turn, await turn.crew.worlds.dispatch_spotlight(turn.step))
+
+
+async def fight(turn: Turn, dispatch: Dispatch, foes: Sequence[Id]) -> None:
+    """A Persona's turn in a fight. It is told what it could do, in the words that would do it, and chooses."""
+    scene, me = dispatch.scene, dispatch.scene.actor.id
+    actions = [each for each in (await turn.repertoire(me)).actions if each.aim == "foe" and not each.unavailable]
+    foe = next((seen.the for id in foes for seen in scene.group("people") if seen.id == id), None)
+    if foe is None:
+        return
+    blow = next((f"casts {each.name} at {foe}" for each in actions[:1] if each.kind == "cast"), f"attacks {foe}")
+    ways = [f" or *flees to {way.the}*" for way in scene.group("exits") if way.within is None][:1]
+    hint = f"You are fighting {foe}, and it is your turn. Start your reply with *{blow}*{''.join(ways)}."
+    await _at_once(turn, [replace(dispatch, briefing=replace(dispatch.briefing, in_mind=(hint,), addressed=False))])
+    await turn.flush()
+    # To attack is to make all the attacks that the rules give.
+    for blow_struck in [act for act in turn.acts if act.verb == "attack"][-1:] * MOST_BLOWS:
+        due = await turn.crew.worlds.due(turn.step)
+        if not (due and due.kind == "persona" and due.who == me and await turn.act(turn.reply_step(me), blow_struck)):
+            return
 
 
 async def _at_once(turn: Turn, cast: list[Dispatch]) -> None:
@@ -120,7 +140,7 @@ class _Reply:
         clauses = [
             Grounds(clause_of(part.text, self._scene), self._scene, verbs, text) for part in parts if not part.speech
         ]
-        if not any(each.shows_an_act() for each in clauses):
+        if not any(each.shows_an_act() or each.clause.opens_with(["cast"]) for each in clauses):
             self._turn.hold(
                 Act(
                     actor=self._me,

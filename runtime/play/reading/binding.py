@@ -125,7 +125,10 @@ def settle(binding: Binding, clause: Clause, scene: Scene) -> Act | Ask:
         # Someone who is being dealt with needs no naming, and neither does the only thing that it could be.
         choices = scene.group(*affordance.roles[name].among)
         in_focus = [seen for seen in choices if is_person(seen) and seen.id in scene.focus[:2]]
-        if len(in_focus) == 1 and binding.roles:
+        foes = [seen for seen in choices if seen.id in (scene.foes or ())] if affordance.verb == "attack" else []
+        if foe := likeliest(foes, scene):
+            binding.roles[name] = foe
+        elif len(in_focus) == 1 and binding.roles:
             binding.roles[name] = in_focus[0]
         elif len(choices) == 1 and not affordance.grave:
             binding.roles[name] = choices[0]
@@ -190,7 +193,17 @@ def _best(phrase: Phrase, role: Role, scene: Scene, binding: Binding) -> list[Se
             if seen.id not in ranked or rank > ranked[seen.id][0]:
                 ranked[seen.id] = rank, seen
     top = max((rank for rank, _ in ranked.values()), default=None)
-    return [seen for rank, seen in ranked.values() if rank == top]
+    best = [seen for rank, seen in ranked.values() if rank == top]
+    return [one] if all(seen.nameless for seen in best) and (one := likeliest(best, scene)) else best
+
+
+def likeliest(people: list[Seen], scene: Scene) -> Seen | None:
+    """Among foes, the one last dealt with. Nobody wants to be asked which of three nameless wolves they mean."""
+    up = [seen for seen in people if not seen.down] or people
+    latest = next((seen for id in scene.focus for seen in up if seen.id == id), None)
+    if len(up) == 1 or all(seen.nameless for seen in up):
+        return latest or next(iter(up), None)
+    return latest if all(seen.id in (scene.foes or ()) for seen in up) else None
 
 
 def _in_role(seen: Seen, role: Role, scene: Scene) -> Seen:

@@ -1,6 +1,6 @@
 """Reads a line into acts. Players and Personas go through the same code."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 import regex
@@ -14,6 +14,7 @@ from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.actions import VERB, action_in
 from tablestage.runtime.play.reading.binding import question
 from tablestage.runtime.play.reading.clauses import clause_of
 from tablestage.runtime.play.reading.grounding import Grounds
@@ -23,6 +24,7 @@ from tablestage.runtime.play.reading.mentions import Phrase, phrases_in
 from tablestage.runtime.play.reading.parts import parts_of
 from tablestage.runtime.play.reading.results import Absent, Ask, Part, Reading
 from tablestage.runtime.play.reading.speaking import speech_act
+from tablestage.runtime.rules.resolver import Repertoire
 
 MOST_ACTS = 8
 
@@ -42,6 +44,7 @@ class Interpreter:
     scene: Scene
     verbs: Sequence[Affordance]
     calls: list[Call]
+    repertoire: Callable[[], Awaitable[Repertoire]] | None = None  # Asked for only when a line is more than talk.
 
     async def read(self, line: str, asked: Reading | None = None) -> Reading:
         """`asked` is the reading whose question this line may answer. A line that doesn't is read afresh."""
@@ -65,24 +68,30 @@ class Interpreter:
                 meaning = speech_act(part, scene, written)
             else:
                 clause = clause_of(part.text, scene)
-                if rest and only_prepares(clause, rest[0], scene):
+                listed = action_in(clause, scene, [*self.verbs], await self._repertoire())
+                if not listed and rest and only_prepares(clause, rest[0], scene):
                     scene = _having_named(scene, part.text)
                     continue
                 alone = not (part.starred or part.continues or any(each.continues for each in rest[:1]))
-                meaning = await Grounds(clause, scene, self.verbs, written, alone).meaning(guesser)
+                meaning = listed or await Grounds(clause, scene, self.verbs, written, alone).meaning(guesser)
                 if isinstance(meaning, Ask) and part.continues and index:
                     meaning = implied(meaning, clause, _named_in(parts[index - 1].text, scene), scene)
             if isinstance(meaning, Absent):
                 return Reading(written=written, acts=tuple(acts), absent=meaning)
             if isinstance(meaning, Ask):
                 return Reading(written=written, acts=tuple(acts), ask=meaning, rest=rest)
+            if meaning.verb == "attack" and not meaning.written:  # The rules may want to know how.
+                meaning = meaning.model_copy(update={"written": written[:300]})
             acts = joined(acts, meaning, part, scene) if acts or not index else [meaning]
             scene = with_focus(scene, meaning)
             if rest and opens_again(meaning, rest[0], scene):
                 rest = rest[1:]
-            if meaning.verb in ("go", "open"):
+            if meaning.verb in ("go", "open", VERB) or (meaning.verb == "attack" and scene.foes):
                 return Reading(written=written, acts=tuple(acts), rest=rest)
         return Reading(written=written, acts=tuple(acts))
+
+    async def _repertoire(self) -> Repertoire:
+        return await self.repertoire() if self.repertoire else Repertoire()
 
     def _answered(self, line: str, asked: Reading) -> Reading | None:
         ask, answer = asked.ask, fold(line).strip()

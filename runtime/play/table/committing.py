@@ -3,12 +3,14 @@
 from typing import Any
 
 from tablestage.proto import messages as m
-from tablestage.runtime.kernel.commands import Act, Command, Refusal, Stake, Think
+from tablestage.runtime.kernel.commands import Act, Command, Consult, Exchange, Refusal, Stake, Think, Throw
 from tablestage.runtime.kernel.decide import decide
 from tablestage.runtime.kernel.events import Perceived
 from tablestage.runtime.kernel.names import definite, indefinite, reworded
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Subject
+from tablestage.runtime.play.projector import listed
+from tablestage.runtime.play.reading.actions import VERB
 from tablestage.runtime.play.table.deeds import record_deed
 from tablestage.runtime.play.table.table import Batch
 from tablestage.runtime.play.table.tickets import OpenTurn
@@ -22,7 +24,9 @@ def commit_one(batch: Batch, turn: OpenTurn, command: Command) -> Refusal | None
     events = decide(state, command)
     if isinstance(events, Refusal) and events.needs:
         return events
-    actor = command.actor if isinstance(command, Act | Stake | Think) else None
+    if isinstance(events, Refusal) and isinstance(command, Exchange):
+        return events  # The act that it was for will say what is lacking.
+    actor = command.actor if isinstance(command, Act | Stake | Think | Throw | Consult) else None
     own = command if isinstance(command, Act) and actor == player else None
     if own:
         batch.send(player, m.Read(input_id=turn.input.id, text=_read_as(state, own)))
@@ -42,6 +46,11 @@ def commit_one(batch: Batch, turn: OpenTurn, command: Command) -> Refusal | None
 def _read_as(state: State, act: Act) -> str:
     if act.verb == "attempt":
         return f"try to {reworded(act.text, 'you')}"
+    if act.action and act.verb == VERB:
+        targets = listed(definite(state.things[id]) for id in act.targets) if act.targets else ""
+        return f"{act.action.name}{f' on {targets}' if targets else ''}"
+    if act.verb == "wait" and state.fight_of(act.actor):
+        return "end your turn"
     words = [_SPEAKS[act.manner] if act.verb == "say" else "gesture" if act.verb == "emote" else act.verb]
     for name, role in state.verbs[act.verb].roles.items():
         if act.roles.get(name) in state.things:  # An answer may name what has since been taken back.
@@ -57,13 +66,29 @@ def _audit(batch: Batch, turn: OpenTurn, command: Command, result: str) -> None:
     state = batch.table.state
     if isinstance(command, Stake):
         stakes = command.stakes.model_dump(mode="json", exclude_defaults=True)
-        batch.audit("play agent", "rule", stakes, f"no verb covers a deed in {turn.input.text!r}", result)
+        reason = f"no verb covers a deed in {turn.input.text!r}"
+        batch.audit("play agent", "tool" if command.source else "rule", stakes, command.source or reason, result)
+    elif isinstance(command, Consult):
+        effects = command.model_dump(mode="json", include={"effects"}, exclude_defaults=True)
+        batch.audit("play agent", "tool", effects, command.source, result)
+    elif isinstance(command, Throw):
+        batch.audit(
+            state.things[command.actor].name, "roll", {"notation": command.notation}, "the player asked", result
+        )
     elif isinstance(command, Act):
         actor = state.get(command.actor, Subject)
         arguments: dict[str, Any] = {
             role: state.things[id].name for role, id in command.roles.items() if id in state.things
         }
         arguments |= command.model_dump(include={"counts", "minutes", "text", "manner", "tone"}, exclude_defaults=True)
+        if command.action:
+            arguments |= {"action": command.action.name, "targets": [state.things[id].name for id in command.targets]}
         line = f"read from the line {turn.input.text!r}"
-        reason = line if actor.id == turn.input.subject else "read from the Persona's reply"
+        reason = (
+            line
+            if actor.id == turn.input.subject
+            else "by rule"
+            if actor.controller == "rule"
+            else "read from the Persona's reply"
+        )
         batch.audit(actor.name, command.verb, arguments, reason, result)

@@ -4,10 +4,15 @@ from itertools import count
 
 from tablestage.config.errors import UserError
 from tablestage.proto import messages as m
+from tablestage.proto.rolls import Rolls
 from tablestage.runtime.kernel.commands import Join, Refusal
 from tablestage.runtime.kernel.decide import decide
-from tablestage.runtime.kernel.things import Character, Id, Personality, Subject
+from tablestage.runtime.kernel.fates import Party, Stage
+from tablestage.runtime.kernel.resolving import party_of, stage_of
+from tablestage.runtime.kernel.sheets import Build
+from tablestage.runtime.kernel.things import UNDECLARED, Character, Id, Personality, Subject
 from tablestage.runtime.play.answers import recap
+from tablestage.runtime.play.table.evenings import published, rolls_of
 from tablestage.runtime.play.table.mail import AUDIENCE
 from tablestage.runtime.play.table.passages import is_story
 from tablestage.runtime.play.table.reports import story
@@ -32,14 +37,17 @@ class Front(Tables):
                 table.seat(AUDIENCE, AUDIENCE)
         return table.seats.get(person if role == "player" else AUDIENCE)
 
-    async def join(self, world: str, person: str, made: m.CreateCharacter) -> None:
+    async def join(self, world: str, person: str, made: m.CreateCharacter, build: Build | None = None) -> None:
         """It is safe to repeat: asking for the character that one has does nothing."""
         table = self._turns(world).table
         state, ready_made = table.state, _ready_made(table)
+        replaces = None
         if person in table.seats and (playing := state.get(table.seats[person], Subject)).status != "retired":
-            if made.name in ("", playing.name):
+            if made.name == playing.name or not (made.name or playing.dead):
                 return
-            raise UserError(f"You play {playing.name}, who is still in the story.")
+            if not playing.dead:
+                raise UserError(f"You play {playing.name}, who is still in the story.")
+            replaces = playing.id
         unnamed = next(name for n in count(1) if not state.named("subject", name := f"Newcomer {n}"))
         traits = Personality(voice=made.voice, mannerisms=made.mannerisms)
         character = Character(
@@ -48,18 +56,60 @@ class Front(Tables):
         if ready_made and not made.name:
             character = character.model_copy(update=ready_made.model_dump(include={"name", "description", "pronoun"}))
         subject = ready_made.id if ready_made else state.next_id()
-        events = decide(state, Join(by="operator", character=character, part=ready_made and subject))
+        part = ready_made.id if ready_made else None
+        events = decide(state, Join(by="operator", character=character, part=part, build=build, replaces=replaces))
         if isinstance(events, Refusal):
             raise UserError(str(events))
         with table.batch(0) as batch:
             batch.note("seat", subject=subject, key=person)
             table.seat(person, subject)
+            batch.send(subject, published(state))
             batch.carry_out(events)
             batch.audit(
                 character.name, "join", character.model_dump(exclude_defaults=True), "was admitted", "committed"
             )
 
+    async def newcomer(self, world: str) -> Party:
+        """What the pack says of a joining player, for the rules to make a sheet from."""
+        outfit = self._turns(world).table.state.campaign.outfit
+        sheet = outfit.model_dump(include={"sheet", "stat_block_ref"})
+        return Party(subject=UNDECLARED, name="a newcomer", version=0, fitted=False, player=True, **sheet)
+
+    async def played(self, world: str, subject: Id) -> tuple[Character, Build] | None:
+        """A character as they now are. None until the rules have made their sheet."""
+        state = (await self._revealed(world, subject)).state
+        who = state.things.get(subject)
+        if not isinstance(who, Subject) or who.standing is None:
+            return None
+        goods = tuple(party_of(state, subject).goods.values())
+        character = Character(**{field: getattr(who, field) for field in Character.model_fields})
+        return character, Build(engine=state.engine, sheet=who.sheet, standing=who.standing, goods=goods)
+
+    async def stage(self, world: str, subject: Id) -> Stage | None:
+        state = self._turns(world).table.state
+        who = state.things.get(subject)
+        return stage_of(state, subject) if isinstance(who, Subject) and who.place and who.status != "retired" else None
+
+    async def stage_shown(self, world: str, subject: Id) -> Stage | None:
+        await self._revealed(world, subject)
+        return await self.stage(world, subject)
+
+    async def reveal(self, world: str, subject: Id, number: int) -> None:
+        table = self._turns(world).table
+        table.mail.reveal(table.reader(subject), number)
+
+    async def rolls(self, world: str, subject: Id) -> Rolls:
+        table = await self._revealed(world, subject)
+        return rolls_of(table, table.reader(subject))
+
+    async def _revealed(self, world: str, subject: Id | None) -> Table:
+        table = self._turns(world).table
+        if subject:
+            await table.mail.revealed(table.reader(subject))
+        return self._turns(world).table
+
     async def welcome(self, world: str, subject: Id | None) -> m.Welcome:
+        await self._revealed(world, subject)
         turns = self._turns(world)
         table, state = turns.table, turns.table.state
         welcome = m.Welcome(title=state.campaign.title, card=card_of(state))
@@ -76,7 +126,9 @@ class Front(Tables):
             "sequence": sequence,
             "recap": recap(state, subject) if returns else "",
             "question_token": turns.questions.get(subject, (None,))[0],
-            "open_inputs": [turn.input.id for turn in turns.open.values() if turn.input.subject == subject],
+            "open_inputs": [
+                turn.input.id for turn in turns.open.values() if turn.input.subject == subject and not turn.input.beat
+            ],
         }
         return welcome.model_copy(update=own)
 
@@ -86,15 +138,17 @@ class Front(Tables):
         table, reader = turns.table, turns.table.reader(subject)
 
         def has_news() -> bool:
-            fresh = table.mail.sequence(reader) > last.sequence or turns.waiting(subject) != last.waiting
+            fresh = table.mail.shown(reader) > last.sequence or turns.waiting(subject) != last.waiting
             return fresh or table.spoiled or last.changes not in (None, table.journal.seq)
 
-        await table.mail.wait(reader, has_news)
+        await table.mail.wait(reader, has_news, last.reveals)
         entries = table.mail.after(reader, last.sequence)
         frames, sequence = tuple(entry.body for entry in entries), entries[-1].number if entries else last.sequence
-        return Heard(sequence, turns.waiting(subject), None if last.changes is None else table.journal.seq, frames)
+        changes = None if last.changes is None else table.journal.seq
+        return Heard(sequence, turns.waiting(subject), changes, frames, last.reveals)
 
     async def view_for(self, world: str, subject: Id) -> m.View:
+        await self._revealed(world, subject)
         return view_for(self._turns(world), subject)
 
     async def names_known(self, world: str, subject: Id) -> tuple[str, ...]:
@@ -102,11 +156,11 @@ class Front(Tables):
         return names_known(state, subject) if state.get(subject, Subject).place else ()
 
     async def page(self, world: str, subject: Id, asked: m.PageRequest) -> m.Page:
-        table = self._turns(world).table
+        table = await self._revealed(world, subject)
         return table.mail.page(table.reader(subject), asked)
 
     async def story(self, world: str, subject: Id) -> str:
-        table = self._turns(world).table
+        table = await self._revealed(world, subject)
         return story(table, [subject])
 
     async def passage_seen(self, world: str, subject: Id, turn: int | None) -> int | None:
@@ -122,6 +176,7 @@ class Front(Tables):
         with turns.table.batch(0) as batch:
             raise_flag(batch, sorted({*running, *filter(None, [turn])}), topic)
             turns.interrupt(batch)
+        turns.table.mail.reveal(None)
 
 
 def _ready_made(table: Table) -> Subject | None:

@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from collections import Counter, deque
-from collections.abc import Callable, Iterable
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
@@ -17,6 +18,15 @@ LONGEST_POLL = 20.0
 _GONE_AFTER = 2.0
 
 
+@dataclass(eq=False)
+class Hold:
+    """A roll that is stored and not yet shown. Each reader's messages stop at their ceiling until it is."""
+
+    roller: Id
+    number: int
+    ceilings: dict[Id, int] = field(default_factory=dict)
+
+
 class Mail:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -25,6 +35,9 @@ class Mail:
         self._news = asyncio.Event()
         self._polls = Counter[Id]()
         self._polled: dict[Id, float] = {}
+        self._left = defaultdict[Id, float](time.monotonic)
+        self._reveals: dict[Id, tuple[float, float]] = {}  # Their seconds, and when a client last said so.
+        self._holds: list[Hold] = []
 
     def post(self, entries: Iterable[Entry]) -> None:
         """Takes in messages that have been stored."""
@@ -45,8 +58,42 @@ class Mail:
     def is_online(self, reader: Id) -> bool:
         return self._polls[reader] > 0 or time.monotonic() - self._polled.get(reader, float("-inf")) < _GONE_AFTER
 
-    async def wait(self, reader: Id, has_news: Callable[[], bool]) -> None:
+    def away_for(self, reader: Id) -> float:
+        return 0 if self._polls[reader] else time.monotonic() - self._left[reader]
+
+    def time_to_reveal(self, reader: Id) -> float:
+        """0 unless the reader has a client open that reveals rolls."""
+        seconds, said = self._reveals.get(reader, (0, 0))
+        return seconds if self.is_online(reader) and time.monotonic() - said < LONGEST_POLL + _GONE_AFTER else 0
+
+    def hold(self, roller: Id, number: int) -> Hold:
+        self._holds.append(hold := Hold(roller, number))
+        asyncio.get_running_loop().call_later(self.time_to_reveal(roller), self._release, lambda each: each is hold)
+        return hold
+
+    def reveal(self, roller: Id | None, number: int | None = None) -> None:
+        """Without a number, all of the roller's. Without a roller, everyone's."""
+        self._release(lambda hold: roller in (None, hold.roller) and number in (None, hold.number))
+
+    def ceiling(self, reader: Id) -> int | None:
+        return min((hold.ceilings[reader] for hold in self._holds if reader in hold.ceilings), default=None)
+
+    def shown(self, reader: Id) -> int:
+        return self.sequence(reader) if (ceiling := self.ceiling(reader)) is None else ceiling
+
+    async def revealed(self, reader: Id) -> None:
+        """Whatever is read from the state waits here, or it would give a roll away."""
+        while self.ceiling(reader) is not None:
+            await self._news.wait()
+
+    def _release(self, meant: Callable[[Hold], bool]) -> None:
+        if any(map(meant, self._holds)):
+            self._holds = [hold for hold in self._holds if not meant(hold)]
+            self.wake()
+
+    async def wait(self, reader: Id, has_news: Callable[[], bool], reveals: float) -> None:
         self._polls[reader] += 1
+        self._reveals |= {reader: (reveals, time.monotonic())} if reveals else {}
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(LONGEST_POLL):
@@ -55,12 +102,14 @@ class Mail:
             self._polled[reader] = time.monotonic()
         finally:
             self._polls[reader] -= 1
+            self._left[reader] = time.monotonic()
 
     def after(self, reader: Id, sequence: int) -> list[Entry]:
-        recent = self._recent(reader)
-        if recent and recent[0].number > sequence + 1:
-            return self._masked(reader, self._store.entries("message", subject=reader, after=sequence, limit=PAGE))
-        return self._masked(reader, [entry for entry in recent if entry.number > sequence])
+        entries: Sequence[Entry] = self._recent(reader)
+        if entries and entries[0].number > sequence + 1:
+            entries = self._store.entries("message", subject=reader, after=sequence, limit=PAGE)
+        shown = self.shown(reader)
+        return self._masked(reader, [entry for entry in entries if sequence < entry.number <= shown])
 
     def story(self, reader: Id) -> list[Entry]:
         return self._masked(reader, self._store.entries("message", subject=reader))

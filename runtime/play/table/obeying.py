@@ -5,6 +5,7 @@ import regex
 from tablestage.proto import messages as m
 from tablestage.runtime.play.portrayal import fault_in
 from tablestage.runtime.play.table import deeds
+from tablestage.runtime.play.table.evenings import end_evening
 from tablestage.runtime.play.table.orders import Order
 from tablestage.runtime.play.table.passages import AGAIN
 from tablestage.runtime.play.table.revising import NotNow
@@ -28,6 +29,8 @@ def obey(turns: Turns, number: int, order: Order) -> None:
                     revising.undo(batch, subject, running)
                 case "yes" | "no":
                     revising.consent(batch, subject, agrees=order.name == "yes")
+                case "end":
+                    end_evening(batch, subject)
                 case "reword":
                     narrating = _reword(turns, batch, order.text)
                 case _:

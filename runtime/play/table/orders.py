@@ -11,7 +11,12 @@ from tablestage.runtime.play.reading.results import Reading
 from tablestage.runtime.play.reading.speaking import tone_of
 from tablestage.runtime.play.table.revising import NotNow
 
-_ORDER = regex.compile(r"/(ooc|whisper|w|undo|yes|no|again|reword)(?:\s+(.*))?", regex.IGNORECASE | regex.DOTALL)
+_ORDER = regex.compile(
+    r"/(ooc|whisper|w|undo|yes|no|again|reword|end|roll|r|proll|rules|sheet)(?:\s+(.*))?",
+    regex.IGNORECASE | regex.DOTALL,
+)
+_SHORT = {"w": "whisper", "r": "roll"}
+FOR_THE_AGENT = ("whisper", "roll", "proll", "rules", "sheet")  # The World carries out the others by itself.
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,7 @@ class Order:
 
 def order_in(line: str) -> Order | None:
     found = _ORDER.fullmatch(line.strip())
-    return Order("whisper" if found[1].lower() == "w" else found[1].lower(), found[2] or "") if found else None
+    return Order(_SHORT.get(name := found[1].lower(), name), found[2] or "") if found else None
 
 
 def whisper(text: str, scene: Scene) -> Reading:

@@ -10,7 +10,7 @@ from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.store.interface import Entry
 
 AGAIN = "again"  # The step that marks a turn as a second go at an earlier one's replies.
-_STORY = ("narrative.", "roll.")
+_STORY = ("narrative.", "roll.", "tool.")
 
 
 class Again(Frozen):
@@ -54,7 +54,7 @@ class Passage:
 
 
 def is_story(message: Entry) -> bool:
-    return message.key.startswith(_STORY)
+    return message.key.startswith(_STORY) and message.key != m.RollSeed.type
 
 
 def last_of(stretch: Entry) -> int:

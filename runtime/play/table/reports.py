@@ -63,7 +63,14 @@ def _story(table: Table, reader: Id) -> list[str]:
                     f"**{_text(payload['speaker'])}{' (whispering)' * (payload['manner'] == 'whispered')}:** {text}"
                 )
             speaking = entry.turn, payload["speaker"], payload["manner"]
-        elif entry.key in (m.Happening.type, m.Prose.type, m.RollResult.type, m.Refused.type):
+        elif entry.key in (
+            m.Happening.type,
+            m.Prose.type,
+            m.RollResult.type,
+            m.Refused.type,
+            m.ToolResult.type,
+            m.RollSeed.type,
+        ):
             paragraphs.append(f"*{text}*" if entry.key == m.Prose.type else text)
             speaking = None
     return paragraphs

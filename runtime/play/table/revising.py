@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from tablestage.proto import messages as m
-from tablestage.runtime.kernel.events import Acted, Perceived
+from tablestage.runtime.kernel.events import Acted, FightSet, Perceived
 from tablestage.runtime.kernel.names import name_words
 from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.projector import listed
@@ -79,6 +79,8 @@ class Revising:
         """Voids one Persona's reply and those after it, and says who is to be asked again."""
         table = self._table
         turns, passage = self._latest(subject, unfinished)
+        if any(isinstance(event, FightSet) for event in passage.events()):
+            raise NotNow("Replies in a fight can't be written again.")
         replies = [
             stretch
             for stretch in passage.stretches

@@ -14,6 +14,7 @@ from tablestage.runtime.play.narration import Moment
 from tablestage.runtime.play.personas.briefer import briefing_for
 from tablestage.runtime.play.projector import prose, time_of_day
 from tablestage.runtime.play.prompting import Limits
+from tablestage.runtime.play.reading.actions import VERB
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.tickets import Dispatch, View
 
@@ -23,7 +24,7 @@ _RULES_ONLY = {"cases": (), "requires": (), "effects": (), "bands": (), "check":
 
 
 def view_of(table: Table, who: Id) -> View:
-    verbs = tuple(affordance.model_copy(update=_RULES_ONLY) for affordance in verbs_of(table.state, who))
+    verbs = tuple(each.model_copy(update=_RULES_ONLY) for each in verbs_of(table.state, who) if each.verb != VERB)
     return View(scene_of(table.state, who), verbs, Limits.of(table.state.campaign.governance))
 
 

@@ -10,17 +10,19 @@ from tablestage.proto import messages as m
 from tablestage.runtime.kernel.apply import apply
 from tablestage.runtime.kernel.commands import Command, Refusal
 from tablestage.runtime.kernel.decide import decide
-from tablestage.runtime.kernel.events import Event, Retired, Rewound
+from tablestage.runtime.kernel.events import Event, Retired, Rewound, SheetSet
 from tablestage.runtime.kernel.state import State
-from tablestage.runtime.kernel.things import Id
+from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.projector import message
 from tablestage.runtime.play.recall import Recall
+from tablestage.runtime.play.receipts import pending
 from tablestage.runtime.play.table.delivery import Delivery, deliveries
-from tablestage.runtime.play.table.mail import AUDIENCE, Mail
+from tablestage.runtime.play.table.mail import AUDIENCE, Hold, Mail
 from tablestage.runtime.store.interface import Entry, Kind, Store
 from tablestage.runtime.store.journal import Journal
 
 _PART_OVER = m.Notice(text="This character's part in the story is over. You can bring another with /new NAME.")
+_DEAD = m.Notice(text="Your character is dead. Wait to be revived, or retire them and bring another with /new NAME.")
 
 
 class Table:
@@ -92,15 +94,22 @@ class Batch:
     def carry_out(self, events: list[Event], actor: str = "") -> list[tuple[Delivery, int]]:
         """Applies what the kernel has decided. Returns what was shown to whom, each with its message's number."""
         state, shown = self.table.state, []
+        dying = [each.id for each in state.party() if not each.dead]
         self._journal(events, actor)
         for event in events:
             apply(state, event)
-        for each in deliveries(state, events, self.table.everyone()):
+        delivered, hold = list(deliveries(state, events, self.table.everyone())), None
+        for each in delivered:
+            hold = hold or (self._hold(delivered, actor) if each.percept.roll else None)
+            if hold:
+                hold.ceilings.setdefault(reader := self.table.reader(each.to), self._number(reader))
             if payload := message(each.percept, each.to):
                 shown.append((each, self.send(each.to, payload, via=each.via)))
         for event in events:
-            if isinstance(event, Retired) and event.who in state.players:
+            if isinstance(event, Retired) and event.who in state.players and event.who in self.table.everyone():
                 self.send(event.who, _PART_OVER)
+            elif isinstance(event, SheetSet) and event.who in dying and state.get(event.who, Subject).dead:
+                self.send(event.who, _DEAD)
         return shown
 
     def rewind(self, to: int) -> None:
@@ -109,7 +118,7 @@ class Batch:
 
     def send(self, subject: Id, payload: m.Payload, *, via: str | None = None, turn: int | None = None) -> int:
         reader, turn = self.table.reader(subject), turn or self.turn
-        number = self._numbers[reader] = self._numbers.get(reader, self.table.mail.sequence(reader)) + 1
+        number = self._numbers[reader] = self._number(reader) + 1
         frame = m.Frame.of(payload, campaign_id=self.table.name, sequence=number, turn=turn, via=via)
         self.entries.append(Entry("message", turn, frame.model_dump_json(), reader, payload.type, number))
         return number
@@ -129,6 +138,21 @@ class Batch:
 
     def note(self, kind: Kind, body: str = "", subject: str = "", key: str = "", number: int = 0) -> None:
         self.entries.append(Entry(kind, self.turn, body, subject, key, number))
+
+    def _number(self, reader: Id) -> int:
+        return self._numbers.get(reader, self.table.mail.sequence(reader))
+
+    def _hold(self, delivered: list[Delivery], actor: str) -> Hold | None:
+        """A player's own roll waits for their click, and so does all that follows. One of a crowd's doesn't."""
+        rolls = [each.percept.roll for each in delivered if each.percept.roll and each.percept.roll.dice]
+        rollers = {roll.roller for roll in rolls}
+        roll = next((each for each in rolls if each.roller == actor or len(rollers) == 1), None)
+        mail = self.table.mail
+        if roll is None or not (seconds := mail.time_to_reveal(self.table.reader(roll.roller))):
+            return None
+        for each in (each for each in delivered if each.percept.roll == roll):
+            self.send(each.to, pending(each.percept, each.to, seconds), via=each.via)
+        return mail.hold(self.table.reader(roll.roller), roll.number)
 
     def _journal(self, events: list[Event], actor: str) -> None:
         """The table log says which events were whose in which turn, ahead of the messages that they led to."""

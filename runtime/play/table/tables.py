@@ -35,5 +35,5 @@ class Tables:
         if world in self._open and self._open[world].table.spoiled:
             self._open.pop(world).table.store.close()
         if world not in self._open:
-            self._open[world] = Turns(open_table(self._shelf, world))
+            self._open[world] = Turns(open_table(self._shelf, world), self._settings.play)
         return self._open[world]

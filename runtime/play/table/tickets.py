@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from tablestage.inference.requests import Call
 from tablestage.proto.messages import Payload, TurnStatus, Waiting
 from tablestage.runtime.kernel.affordances import Affordance
-from tablestage.runtime.kernel.commands import Command, RollNeeded
+from tablestage.runtime.kernel.commands import Command
+from tablestage.runtime.kernel.fates import RollNeeded
 from tablestage.runtime.kernel.percepts import Percept, Scene
 from tablestage.runtime.kernel.things import Frozen, Id
 from tablestage.runtime.play.narration import Moment
@@ -26,6 +28,7 @@ class Input(Frozen):
     text: str
     voice: bool = False
     asked: Reading | None = None  # The reading whose question this answers.
+    beat: bool = False  # The turn clock opened it, to move a fight on. Nobody is told of it.
 
 
 @dataclass
@@ -37,6 +40,7 @@ class OpenTurn:
     untried: bool = False  # Its attempt is stored, and nobody has taken it up.
     waiting: str = ""  # What for, while it runs.
     cast: list[str] = field(default_factory=list)  # Dispatched, and not yet in the audit.
+    places: list[Id] = field(default_factory=list)  # Whose fights it is to move on.
     # These are for narration, which a restart may skip.
     shown: list[Percept] = field(default_factory=list)
     verbs: list[str] = field(default_factory=list)
@@ -77,6 +81,18 @@ class Opening:
     view: View
     done: dict[str, str]  # The steps that earlier attempts stored.
     has_company: bool = False  # Whether the table has other players.
+
+
+@dataclass(frozen=True)
+class Due:
+    """The next step of a fight."""
+
+    kind: Literal["rules", "creature", "persona", "overdue"]
+    place: Id
+    who: Id
+    key: str  # Names the step.
+    foes: tuple[Id, ...] = ()
+    told: str = ""
 
 
 @dataclass(frozen=True)
@@ -122,3 +138,4 @@ class Heard:
     waiting: Waiting = field(default_factory=lambda: Waiting(text=""))
     changes: int | None = None  # For a client that draws the scene: it differs whenever the world has changed.
     frames: tuple[str, ...] = ()
+    reveals: float = 0  # For a client whose player reveals their own rolls: how many seconds they have.

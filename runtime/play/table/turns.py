@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from tablestage.config.settings import Play
 from tablestage.inference.requests import Call
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.apply import LONG_WAIT
@@ -16,6 +17,7 @@ from tablestage.runtime.kernel.names import definite
 from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.reading.results import Reading
 from tablestage.runtime.play.table.committing import commit_one
+from tablestage.runtime.play.table.marshal import Marshal
 from tablestage.runtime.play.table.orders import order_in
 from tablestage.runtime.play.table.revising import Revising
 from tablestage.runtime.play.table.table import Batch, Table
@@ -23,6 +25,7 @@ from tablestage.runtime.play.table.tickets import Closing, Committed, Input, Ope
 
 MOST_TRIES = 2
 MOST_WAITING = 16
+PLAYED = "played"  # The step after which only a fight is left to move on. It holds the turn's status.
 
 _STALE = "That question is no longer open, so the answer was not acted on. Say what you do, in full."
 _QUEUED = "Your last turn is still running. This line is saved, and comes next."
@@ -31,11 +34,11 @@ GAVE_UP = m.Error(code="turn_failed", text="The host failed twice at this turn. 
 
 
 class Turns:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, settings: Play) -> None:
         self.table, store = table, table.store
         self.last = next((entry.turn for entry in store.entries("input", newest_first=True, limit=1)), 0)
         self.open: dict[int, OpenTurn] = {}
-        self.revising = Revising(table)
+        self.revising, self.marshal = Revising(table), Marshal(table, settings)
         for entry in store.unfinished():
             steps = {step.key: step.body for step in store.entries("step", turn=entry.turn)}
             tries, closed = (len(store.entries(kind, turn=entry.turn)) for kind in ("begun", "closed"))
@@ -49,7 +52,10 @@ class Turns:
         """The turn's number, or what to tell the sender when there is no new turn."""
         if self.table.store.entries("input", subject=subject, key=input_id):
             return m.Accepted(input_id=input_id, text=line.text, repeat=True)
-        ahead = sum(turn.input.subject == subject and not turn.closed for turn in self.open.values())
+        self.table.mail.reveal(self.table.reader(subject))
+        ahead = sum(
+            each.input.subject == subject and not (each.closed or each.input.beat) for each in self.open.values()
+        )
         if ahead >= MOST_WAITING:
             text = f"{MOST_WAITING} of your lines are already waiting. Send this one again when they are done."
             return m.Error(code="too_many_inputs", text=text, input_id=input_id)
@@ -120,7 +126,18 @@ class Turns:
                 batch.note("step", turn.steps.setdefault(key, body), key=key)
         return Committed(not refusals)
 
-    def close(self, number: int, closing: Closing, narrating: bool = False) -> None:
+    def beat(self, subject: Id) -> int:
+        number = self.last = self.last + 1
+        turn = self.open[number] = OpenTurn(
+            Input(id="", subject=subject, text="", beat=True), steps={PLAYED: "completed"}
+        )
+        with self.table.batch(number) as batch:
+            batch.note("input", turn.input.model_dump_json(), subject)
+            batch.note("step", "completed", key=PLAYED)
+        return number
+
+    def close(self, number: int, closing: Closing, narrating: bool = False, *, for_now: bool = False) -> None:
+        """With `for_now` the turn stays open, for a fight to be moved on in it."""
         turn, payloads, asked = self.open[number], closing.payloads, closing.asked
         subject = turn.input.subject
         with self.table.batch(number) as batch:
@@ -139,8 +156,14 @@ class Turns:
                     batch.audit(
                         "play agent", payload.type, {"text": payload.text}, repr(turn.input.text), closing.status
                     )
-            self._nudge(batch, turn)
-            self.end(batch, number, closing.status, payloads, narrating)
+            if not for_now:
+                self._nudge(batch, turn)
+                self.end(batch, number, closing.status, payloads, narrating)
+                return
+            for payload in payloads:
+                batch.send(subject, payload)
+            if PLAYED not in turn.steps:
+                batch.note("step", turn.steps.setdefault(PLAYED, closing.status), key=PLAYED)
 
     def finish(self, number: int, prose: str | None, calls: Sequence[Call], *, tried: bool) -> None:
         turn = self.open.get(number)
@@ -171,7 +194,8 @@ class Turns:
         self, batch: Batch, number: int, status: m.TurnStatus, payloads: Sequence[m.Payload], narrating: bool = False
     ) -> None:
         turn = self.open[number]
-        for payload in (*payloads, m.Closed(input_id=turn.input.id, status=status, narrating=narrating)):
+        closed = m.Closed(input_id=turn.input.id, status=status, narrating=narrating)
+        for payload in () if turn.input.beat else (*payloads, closed):
             batch.send(turn.input.subject, payload)
         batch.note("closed", status)
         turn.closed, turn.waiting = True, ""
@@ -187,9 +211,10 @@ class Turns:
         """A reader hears of another's turn only when it is being played where they are."""
         state = self.table.state
         place = state.get(reader, Subject).place if reader in state.players else None
-        for turn in sorted(self.open.values(), key=lambda turn: turn.input.subject != reader):
+        held = self.table.mail.ceiling(self.table.reader(reader)) is not None
+        for turn in () if held else sorted(self.open.values(), key=lambda turn: turn.input.subject != reader):
             actor = state.get(turn.input.subject, Subject)
-            if turn.waiting and actor.id == reader:
+            if turn.waiting and (actor.id == reader or (actor.place == place and PLAYED in turn.steps)):
                 return m.Waiting(text=turn.waiting)
             if turn.waiting and actor.place == place:
                 return m.Waiting(text=turn.waiting, actor=actor.name)
@@ -203,7 +228,7 @@ class Turns:
     def _nudge(self, batch: Batch, turn: OpenTurn) -> None:
         state = self.table.state
         for player in state.party():
-            if 0 <= state.minds[player.id].waited - LONG_WAIT < len(turn.verbs):
+            if 0 <= state.minds[player.id].waited - LONG_WAIT < len(turn.verbs) and not state.fight_of(player.id):
                 batch.send(player.id, m.Notice(text=_NUDGE.format(player.name)))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.acts import GOODS, options, verbs_of
 from tablestage.runtime.kernel.frame import capitalised
-from tablestage.runtime.kernel.perception import scene_of
+from tablestage.runtime.kernel.perception import scene_of, see
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id, Subject
@@ -21,7 +21,7 @@ def card_of(state: State) -> m.Card:
     campaign = state.campaign
     # Flagged topics are left out: one could tell the table who raised it.
     shown = campaign.governance.model_dump(exclude={"guidance", "flagged"})
-    return m.Card(title=campaign.title, brief=campaign.brief, **shown)
+    return m.Card(title=campaign.title, brief=campaign.brief, seed_digest=state.seed_digest, **shown)
 
 
 def view_for(turns: Turns, reader: Id) -> m.View:
@@ -33,7 +33,7 @@ def view_for(turns: Turns, reader: Id) -> m.View:
             own=each.id == reader,
             here=(here := me is not None and each.place == me.place),
             online=table.mail.is_online(table.reader(each.id)),
-            status=each.status
+            status=("dead" if each.dead and each.status == "down" else each.status)
             if here or not each.place or state.campaign.governance.shared_knowledge != "strict"
             else "able",
         )
@@ -61,6 +61,7 @@ def view_for(turns: Turns, reader: Id) -> m.View:
     return view.model_copy(
         update={
             "place": m.Item(name=capitalised(scene.of.the), detail=scene.description),
+            "fight": _fight(state, reader),
             "people": items(scene.group("people", "bodies")),
             "exits": items(scene.group("exits")),
             "things": items([*scene.group("lying"), *doors, *scene.group("wares")]),
@@ -69,6 +70,25 @@ def view_for(turns: Turns, reader: Id) -> m.View:
             "known": [fact.text for fact in known_facts(state, reader)[-_MOST_FACTS:]],
         }
     )
+
+
+def _fight(state: State, reader: Id) -> m.Fight | None:
+    fight = state.fight_of(reader)
+    if fight is None or (own := fight.fighter(reader)) is None:
+        return None
+    order = [
+        m.Fighter(
+            name=capitalised(who.name),
+            own=who.id == reader,
+            ally=each.side == own.side,
+            current=who.id == fight.current and not fight.spent,
+            out=who.status != "able",
+            look="dead" if who.dead else see(who).look,
+        )
+        for each in fight.fighters
+        if (who := state.get(each.id, Subject))
+    ]
+    return m.Fight(round=fight.round, order=order)
 
 
 def _key(seen: Seen) -> tuple[Id, str]:
@@ -84,7 +104,10 @@ def _detail(seen: Seen, scene: Scene) -> str:
         return next(f"for {offer.wants.a}, from {offer.by.the}" for offer in scene.offers if offer.gives == seen)
     shut = any(seen.within and each.id == seen.within.id and each.latch == "shut" for each in scene.things)
     return ", ".join(
-        filter(None, (seen.role, "down" * seen.down, seen.direction, "closed" * (shut or seen.latch == "shut")))
+        filter(
+            None,
+            (seen.role, seen.look or "down" * seen.down, seen.direction, "closed" * (shut or seen.latch == "shut")),
+        )
     )
 
 
@@ -97,7 +120,7 @@ def _offered(state: State, scene: Scene, seen: Seen, possible: set[tuple[str, Id
     if "wares" in seen.groups:
         seller = f" from {seen.within.phrase}" if seen.within else ""
         yield m.Action(label="Buy", line=f"buy {seen.the}{seller}")
-    if "people" in seen.groups:
+    if "people" in seen.groups and not seen.nameless:
         yield m.Action(label="Talk", line=f"{capitalised(seen.name)}, ", unfinished=True)
         yield m.Action(label="Whisper", line=f"/whisper {seen.name} ", unfinished=True)
     if "exits" in seen.groups:  # A lock shows only when it is tried, so every way is offered.

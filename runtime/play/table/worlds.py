@@ -1,6 +1,8 @@
 """The World actor's logic for running turns, behind calls that are safe to repeat."""
 
+import typing
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from tablestage.inference.requests import Call
 from tablestage.proto import messages as m
@@ -10,17 +12,18 @@ from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.answers import answer
-from tablestage.runtime.play.docket import Docket, docket_for
+from tablestage.runtime.play.docket import Docket, allowance_for, docket_for
 from tablestage.runtime.play.personas.briefer import briefing_for
 from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.personas.casting import reactors, spotlight
 from tablestage.runtime.play.prompting import Limits
+from tablestage.runtime.play.reading.actions import VERB
 from tablestage.runtime.play.reading.asides import aside_in
 from tablestage.runtime.play.table import deeds, slices
 from tablestage.runtime.play.table.front import Front
 from tablestage.runtime.play.table.obeying import obey
 from tablestage.runtime.play.table.office import Office
-from tablestage.runtime.play.table.orders import order_in, whisper
+from tablestage.runtime.play.table.orders import FOR_THE_AGENT, order_in, whisper
 from tablestage.runtime.play.table.passages import AGAIN, Again
 from tablestage.runtime.play.table.revising import NotNow
 from tablestage.runtime.play.table.tickets import (
@@ -28,25 +31,28 @@ from tablestage.runtime.play.table.tickets import (
     Closing,
     Committed,
     Dispatch,
+    Due,
     Opening,
     OpenTurn,
     Step,
     Ticket,
     View,
 )
-from tablestage.runtime.play.table.turns import Turns, record_calls
+from tablestage.runtime.play.table.turns import PLAYED, Turns, record_calls
+from tablestage.runtime.rules.tools import Allowance
 
 _NARRATED = frozenset(("go", "attack", "attempt", "wait", "use", "open"))
+_STILL_YOURS = m.Notice(text="It is still your turn. Say “done” to end it.")
 _NO_WORDING = m.Notice(text="The model found no wording that kept to what happened. Try again, or write your own.")
 
 
 class Worlds(Front, Office):
     async def personas(self, world: str) -> int:
         state = self._turns(world).table.state
-        return len(state.minds) - len(state.players)
+        return sum(state.get(id, Subject).controller == "persona" for id in state.minds)
 
     async def dice_seed(self, world: str) -> str:
-        return self._turns(world).table.store.dice_seed
+        return self._turns(world).table.journal.seeds()[-1]
 
     async def accept(self, world: str, subject: Id, input_id: str, line: m.PlayerInput) -> Ticket | m.Payload | None:
         """None when the input has been stored and answered in one go."""
@@ -62,19 +68,25 @@ class Worlds(Front, Office):
     async def place_of(self, world: str, subject: Id) -> Id | None:
         return self._turns(world).table.state.get(subject, Subject).place
 
-    async def begin(self, world: str, number: int) -> Opening | None:
-        """None when there is nothing for the play agent to do: the turn is closed, or has just been answered here."""
+    async def begin(self, world: str, number: int) -> Opening | Step | None:
+        """None when there is nothing for the play agent to do: the turn is closed, or has just been answered here.
+
+        A step alone when only the turn clock has: a fight is to be moved on.
+        """
         turns = self._turns(world)
         table, turn = turns.table, turns.begin(number)
         if turn is None:
             return None
         subject, order = turn.input.subject, order_in(turn.input.text)
+        turn.places += filter(None, [table.state.get(subject, Subject).place])
+        if PLAYED in turn.steps:
+            return Step(world, number, turn.attempt)
         if order is None and (aside := aside_in(turn.input.text)):
             text = answer(table.state, table.recall, subject, aside)
             turns.close(number, Closing("refused" if aside.topic == "unknown" else "completed", [m.Notice(text=text)]))
             return None
         try:
-            if order and order.name != "whisper" and AGAIN not in turn.steps:
+            if order and order.name not in FOR_THE_AGENT and AGAIN not in turn.steps:
                 obey(turns, number, order)
             if turn.closed:
                 return None
@@ -102,6 +114,10 @@ class Worlds(Front, Office):
         turns.wait_for(turns.current(step), "The game master is ruling")
         return docket_for(turns.table.state, act, turns.table.seed, exploring=exploring)
 
+    async def allowance(self, step: Step) -> Allowance:
+        turns = self._turns(step.world)
+        return allowance_for(turns.table.state, turns.current(step).input.subject, turns.table.seed)
+
     async def dispatch(self, step: Step, acts: Sequence[Act], only: Sequence[Id] | None = None) -> list[Dispatch]:
         turns, play = self._turns(step.world), self._settings.play
         table, turn = turns.table, turns.current(step)
@@ -123,13 +139,58 @@ class Worlds(Front, Office):
         due = spotlight(turns.table.state, turn.input.subject) if self._settings.play.max_reactions else None
         return _sent(turns, turn, [slices.spotlight_of(turns.table, *due)] if due else [])
 
-    async def close(self, step: Step, closing: Closing) -> bool:
-        """Whether narration is to follow."""
+    async def dispatch_fighter(self, step: Step, due: Due) -> tuple[Dispatch, View]:
+        turns = self._turns(step.world)
+        dispatch = slices.dispatch_of(turns.table, due.who, (*due.foes, due.who)[0], narrated=False, idle=False)
+        return _sent(turns, turns.current(step), [dispatch])[0], slices.view_of(turns.table, due.who)
+
+    async def close(self, step: Step, closing: Closing) -> bool | Step:
+        """Whether narration is to follow. If a fight is to be moved on first, the turn stays open."""
+        turns = self._turns(step.world)
+        if PLAYED in turns.current(step).steps or await self.due(step):
+            turns.close(step.turn, closing, for_now=True)
+            return step
+        return self._close(step, closing)
+
+    async def due(self, step: Step) -> Due | None:
+        """In the places where the turn has been, unless another turn is moving that fight on."""
+        turns = self._turns(step.world)
+        turn = turns.current(step)
+        turn.places += filter(None, {turns.table.state.get(turn.input.subject, Subject).place} - {*turn.places})
+        earlier = (each for number, each in turns.open.items() if number < step.turn and not each.closed)
+        taken = {place for each in earlier if PLAYED in each.steps for place in each.places}
+        due = next(filter(None, (turns.marshal.due(place) for place in turn.places if place not in taken)), None)
+        if due:
+            turns.wait_for(turn, "The fight goes on")
+        return due
+
+    async def conclude(self, step: Step, stalled: m.Error | None) -> bool:
+        turns = self._turns(step.world)
+        if stalled:
+            turns.marshal.stall()
+        status = typing.cast(m.TurnStatus, turns.current(step).steps[PLAYED])
+        return self._close(step, Closing(status, [stalled] if stalled else []), after_rounds=True)
+
+    async def beats(self, world: str) -> list[Ticket] | None:
+        """Turns for the fights that nobody's line is about to move on. None when no fight has anyone to see it."""
+        turns = self._turns(world)
+        marshal, state = turns.marshal, turns.table.state
+        busy = {state.get(each.input.subject, Subject).place for each in turns.open.values() if not each.closed}
+        watched = marshal.watched()
+        due = [
+            each for each in watched.items() if each[0] not in busy and not marshal.is_stalled and marshal.due(each[0])
+        ]
+        return [Ticket(world, turns.beat(player), player, place) for place, player in due] if watched else None
+
+    def _close(self, step: Step, closing: Closing, *, after_rounds: bool = False) -> bool:
         turns = self._turns(step.world)
         turn, state = turns.current(step), turns.table.state
+        fight = state.fight_of(turn.input.subject)
+        if fight and fight.current == turn.input.subject and not after_rounds and {"attack", VERB} & {*turn.verbs}:
+            closing = replace(closing, payloads=[*closing.payloads, _STILL_YOURS])
         goes_on = state.phase == "active" and state.get(turn.input.subject, Subject).status != "retired"
         wanted = self._settings.play.narration and goes_on and closing.status == "completed"
-        turn.narrates = wanted and not _NARRATED.isdisjoint(turn.verbs)
+        turn.narrates = wanted and not (fight or after_rounds) and not _NARRATED.isdisjoint(turn.verbs)
         traits = turn.deed and turn.deed.character.personality
         turn.deed = turn.deed if wanted and traits and (traits.voice or traits.mannerisms) else None
         turns.close(step.turn, closing, narrating := turn.narrates or turn.deed is not None)

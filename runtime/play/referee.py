@@ -1,0 +1,39 @@
+"""Commits a command, fetching the dice and the rules' answer if the kernel asks for them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tablestage.runtime.kernel.commands import Act, Exchange, Proceed, Throw
+from tablestage.runtime.kernel.fates import Fate, Resolution
+from tablestage.runtime.play.table.tickets import Step
+from tablestage.runtime.play.table.worlds import Worlds
+from tablestage.runtime.rules.dice import DiceAuthority
+from tablestage.runtime.rules.notation import parse
+from tablestage.runtime.rules.resolver import Resolver
+
+# A roll's number can be taken by a turn in another place between asking and committing.
+_MOST_DRAWS = 20
+
+
+@dataclass(frozen=True)
+class Referee:
+    worlds: Worlds
+    dice: DiceAuthority
+    resolver: Resolver
+
+    async def commit(
+        self, step: Step, name: str, command: Act | Throw | Exchange | Proceed, memos: Mapping[str, str]
+    ) -> bool:
+        """Whether it happened. After an `EngineError`, nothing has."""
+        for _ in range(_MOST_DRAWS):
+            committed = await self.worlds.commit(step, name, [command], memos)
+            if (needs := committed.needs) is None:
+                return committed.ok
+            draws = await self.dice.draw(step.world, needs.number)
+            resolution = None
+            if needs.kind == "notation":
+                resolution = Resolution(rolls=(parse(needs.words).roll(draws),))
+            elif needs.kind != "bands":
+                resolution = await self.resolver.resolve(needs, draws)
+            command = command.model_copy(update={"fate": Fate.answering(needs, draws, resolution)})
+        raise RuntimeError("The kernel accepts nothing that the rules answer.")
