@@ -510,7 +510,7 @@ class EffectRequest(_message.Message):
     EFFECT_JSON_FIELD_NUMBER: _builtins.int
     MAKE_CHANGE_FIELD_NUMBER: _builtins.int
     effect_json: _builtins.str
-    """An object from a pack, in the engine's own terms."""
+    """An object from a pack, in the engine's own terms. Refuse one that you don't know."""
     @_builtins.property
     def stage(self) -> Global___Stage: ...
     @_builtins.property

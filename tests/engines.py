@@ -1,16 +1,15 @@
 """Rules engines on loopback."""
 
 import subprocess
+from contextlib import contextmanager
 from functools import cache
 from types import SimpleNamespace
-from tablestage.runtime.rules.engine import Engine
-from tablestage.runtime.rules.serving import SERVICE
-from tablestage.runtime.rules.starter import StarterEngine
-from contextlib import contextmanager
 
 from tablestage.config.settings import EngineAddress
 from tablestage.runtime.rules.conformance.suite import examine
-from tablestage.runtime.rules.serving import EngineServer
+from tablestage.runtime.rules.engine import Engine
+from tablestage.runtime.rules.serving import SERVICE, EngineServer
+from tablestage.runtime.rules.starter import StarterEngine
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from fastapi import HTTPException, Request
 
@@ -16,7 +17,6 @@ from tablestage.proto import messages as m
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.front import Front
 from tablestage.runtime.rules.engine import Engine
-from functools import cached_property
 from tablestage.runtime.rules.remote import RemoteResolver
 from tablestage.runtime.store.library import Library
 from tablestage.runtime.store.roster import HOST, Member, Person, Roster

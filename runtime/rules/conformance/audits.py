@@ -4,15 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tablestage.runtime.rules.remote import MOST_TOLD
 from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.kernel.things import MINUTES_A_DAY
 from tablestage.runtime.rules.conformance.characters import SheetSchema
 from tablestage.runtime.rules.conformance.trial import Exchange, Failure, Trial, demand
 from tablestage.runtime.rules.engine import EngineError
+from tablestage.runtime.rules.remote import MOST_TOLD
 from tablestage.runtime.rules.translating import goods_of, rolls_of, standing_of
-
-
 
 
 @contextmanager
