@@ -85,7 +85,7 @@ async def listening(table, port=0, sources=None, speech=None):
         Site.of(settings, players),
         Panel(operator, OPERATOR_TOKEN, sources or {}),
         Roster.open(settings.data_dir),
-        EngineAddress(url=settings.engine_url or "127.0.0.1:1"),
+        EngineAddress(url=table.rules.engine.address.url),
     )
     async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as http:
         listeners = Listeners(apps, http)

@@ -19,9 +19,11 @@ from tablestage.runtime.play.turn import Crew
 from tablestage.runtime.rules.dice import DiceAuthority
 from tablestage.runtime.rules.engine import Engine
 from tablestage.runtime.rules.remote import RemoteResolver
+from tablestage.runtime.rules.srd.engine import SrdEngine
 from tablestage.runtime.rules.tools import Toolbox, installed_providers
 from tablestage.runtime.store.library import Library
 from tablestage.runtime.store.roster import HOST
+from tests.engines import address_of
 
 WORLD = "test"
 
@@ -100,7 +102,9 @@ class LocalTable(Player):
         self.settings, prompts = settings, Prompts(settings)
         self.worlds = Worlds(settings)
         pool = PersonaPool([Persona(models, prompts) for _ in range(settings.pool.size)])
-        self.rules = RemoteResolver(Engine(EngineAddress(url=settings.engine_url)), Library(settings.data_dir).creature)
+        self.rules = RemoteResolver(
+            Engine(EngineAddress(url=settings.engine_url or address_of(SrdEngine))), Library(settings.data_dir).creature
+        )
         referee = Referee(self.worlds, DiceAuthority(self.worlds.dice_seed), self.rules)
         self.crew = Crew(
             settings, self.worlds, referee, Toolbox(self.rules, installed_providers()), pool, models, prompts
@@ -126,8 +130,8 @@ class LocalTable(Player):
     async def calls(self):
         return [json.loads(body) | {"turn": turn} for turn, body in await self.worlds.calls(WORLD)]
 
-    async def join(self, name, person=None, **character):
-        await self.worlds.join(WORLD, person or name, m.CreateCharacter(name=name, **character))
+    async def join(self, name, person=None, build=None, **character):
+        await self.worlds.join(WORLD, person or name, m.CreateCharacter(name=name, **character), build)
         player = Player(self, await self.worlds.seat_of(WORLD, person or name, "player"))
         player.opening = await player.news()
         await self.news()

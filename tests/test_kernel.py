@@ -4,6 +4,7 @@ from tablestage.runtime.kernel import commands as c
 from tablestage.runtime.kernel import vocabulary as v
 from tablestage.runtime.kernel.acts import options
 from tablestage.runtime.kernel.decide import decide
+from tablestage.runtime.kernel.fates import Fate
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.things import Place, Resource
 from tests.kernel import Bench, fate_for, refused
@@ -92,10 +93,11 @@ def test_an_offer_can_be_accepted_once(bench):
 
 def test_weighted_bands_follow_the_draw(bench):
     def catch(draw):
-        act = c.Act(actor=bench["Kit"], verb="fish", fate=Fate(number=bench.state.rolls, draws=(draw,)))
-        return bench.read("Kit", bench.run(act))
+        act = c.Act(actor=bench["Kit"], verb="fish")
+        fate = Fate.answering(decide(bench.state, act).needs, (draw,), None)
+        return bench.read("Kit", bench.run(act.model_copy(update={"fate": fate})))
 
-    assert [catch(draw)[0] for draw in range(4)] == ["Nothing bites."] * 3 + ["You land an eel."]
+    assert [catch(draw)[1] for draw in range(4)] == ["Nothing bites."] * 3 + ["You land an eel."]
     assert bench.count("Kit", "eel") == 1
 
 
@@ -105,7 +107,7 @@ def test_a_result_for_an_older_sheet_or_roll_is_asked_for_again(bench):
     bench.run(act)
     assert decide(bench.state, act.model_copy(update={"fate": old})).needs.number == 1
     renumbered = old.model_copy(update={"number": 1})
-    assert decide(bench.state, act.model_copy(update={"fate": renumbered})).needs.target.version == 1
+    assert decide(bench.state, act.model_copy(update={"fate": renumbered})).needs.stage.actor.version == 1
 
 
 def test_a_trigger_fires_once_for_a_player_in_a_nested_place(bench):

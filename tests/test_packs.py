@@ -105,6 +105,7 @@ TOBIN = ["u", "open the chest and take the key", "d", "d"]
         ("Noon", ["wait until noon"]),
     ],
 )
+@pytest.mark.parametrize("overrides", [{"engine_url": None}], indirect=True)
 async def test_the_starter_pack_s_endings_can_be_reached(settings, models, ending, lines):
     async with local_table(settings, models, load_pack(STARTER)) as table:
         for line in lines:

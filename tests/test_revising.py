@@ -32,13 +32,13 @@ async def test_a_turn_taken_back_leaves_the_world_as_it_was_and_the_journal_long
 
 
 async def test_neither_gives_new_dice(table, standin):
-    standin.will("persona", *["*attacks Kit*", '"Stop that now."', '"Leave off."'] * 3)
     await table.play("fish")
     first = (await table.play("I attack Ada")).of("roll.result")
-    assert len(first) == 2
+    assert [each["roller"] for each in first[:2]] == ["Kit", "Kit"]
     assert (await table.play("/undo", "I attack Ada")).of("roll.result") == first
-    assert (await table.play("/again Ada")).of("roll.result") == first[1:]
-    assert "3 rolls verified" in table.journal.verify()
+    assert "can't be written again" in (await table.play("/again Ada")).text
+    await table.play("/undo")
+    assert "1 rolls verified" in table.journal.verify()
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def read(shelf, kind):
 def test_a_world_opens_from_its_snapshot_and_verifies(shelf):
     with closing(shelf.open(WORLD)) as store:
         assert next(store.snapshots()).seq > 30
-    assert "2 rolls verified" in read(shelf, "verify")
+    assert "3 rolls verified" in read(shelf, "verify")
 
 
 def test_a_damaged_snapshot_costs_only_a_replay(shelf):

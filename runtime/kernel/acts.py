@@ -45,7 +45,8 @@ def verbs_of(state: State, who: Id) -> list[Affordance]:
 def options(state: State, who: Id) -> Iterator[Act]:
     """The acts whose preconditions hold, binding required roles only."""
     scene = scene_of(state, who)
-    for affordance in verbs_of(state, who):
+    # The rules list their own actions.
+    for affordance in (each for each in verbs_of(state, who) if not (each.check and each.check.kind == "action")):
         required = {name: role for name, role in affordance.roles.items() if not role.optional}
         for ids in product(*(dict.fromkeys(s.id for s in scene.group(*role.among)) for role in required.values())):
             act = Act(actor=who, verb=affordance.verb, roles=dict(zip(required, ids, strict=True)))

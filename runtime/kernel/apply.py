@@ -100,7 +100,13 @@ def apply(state: State, event: e.Event) -> None:
             version = state.get(event.who, Subject).sheet_version + 1
             _change(state, event.who, sheet=event.sheet, sheet_version=version, status="down" if event.down else "able")
             if event.standing:
-                _change(state, event.who, standing=event.standing, dead=event.standing.state == "dead")
+                _change(
+                    state,
+                    event.who,
+                    standing=event.standing,
+                    standing_at=state.clock,
+                    dead=event.standing.state == "dead",
+                )
         case e.RulesChosen():
             state.engine = event.engine
         case e.OwedSet():

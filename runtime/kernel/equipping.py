@@ -37,10 +37,14 @@ def supply(frame: Frame, who: Id, goods: Goods) -> None:
 
 
 def resource_for(frame: Frame, goods: Goods) -> Resource:
-    """A namesake of something that a story turns on is another thing."""
+    """A namesake of something that a story turns on, or that a ruling made up, is another thing."""
     made = Resource(name=goods.name, plural=goods.plural, value=goods.value, stats=goods.stats)
     while True:
         found = frame.state.get(introduce(frame, made), Resource)
-        if found.value is not None and not found.latch and found.portable and found.id not in frame.state.cases:
+        if (
+            found.value is not None
+            and found.portable
+            and not (found.latch or found.invented or found.id in frame.state.cases)
+        ):
             return found
         made = made.model_copy(update={"name": f"ordinary {made.name}", "plural": ""})

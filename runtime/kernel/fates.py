@@ -42,7 +42,9 @@ class Stage(Frozen):
 class RollNeeded(Frozen):
     """What a command needs from the dice and the rules before it can be decided."""
 
-    kind: Literal["bands", "notation", "attack", "skill", "action", "effect", "change", "initiative", "turn", "end"]
+    kind: Literal[
+        "bands", "notation", "attack", "skill", "action", "effect", "change", "status", "initiative", "turn", "end"
+    ]  # fmt: skip
     number: int = 0
     seed_digest: str = ""
     stage: Stage | None = None  # The first two kinds need only dice.

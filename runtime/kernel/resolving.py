@@ -49,6 +49,8 @@ def party_of(state: State, id: Id) -> Party:
 
 def goods_from(state: State, id: Id, count: int) -> Goods:
     thing = state.get(id, Resource)
+    if thing.invented:  # Rules go by names, and a player's wish named this one.
+        return Goods(name="makeshift thing", count=min(count, 10**9))
     # A pack's names and counts are not held to an engine's limits.
     return Goods.model_construct(
         name=thing.name, count=min(count, 10**9), stats=thing.stats, value=thing.value or 0, plural=thing.plural

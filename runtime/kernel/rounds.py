@@ -19,7 +19,7 @@ from tablestage.runtime.kernel.things import Fight, Fighter, Id, Owed, Standing,
 class Next:
     """`choice` is a fighter's turn. Every other step is for `Proceed`."""
 
-    step: Literal["effect", "end", "initiative", "turn", "choice"]
+    step: Literal["effect", "status", "end", "initiative", "turn", "choice"]
     who: Id
 
 
@@ -29,7 +29,9 @@ def next_at(state: State, place: Id) -> Next | None:
     if owed := _owed_at(state, place):
         return Next("effect", owed.who)
     if (fight := state.fight_at(place)) is None:
-        return None
+        return next(
+            (Next("status", each.id) for each in state.present(place) if _may_have_recovered(state, each)), None
+        )
     up = [each for each in fight.fighters if _takes_turns(state.get(each.id, Subject))]
     waiting = [each for each in up if not each.acted]
     choosing = not fight.spent and fight.current is not None and state.get(fight.current, Subject).status == "able"
@@ -47,6 +49,9 @@ def proceed(frame: Frame, command: Proceed) -> None:
         raise Refused("Nothing is due.")
     if due.step == "effect":
         _afflict(frame, command)
+    elif due.step == "status":
+        needed = RollNeeded(kind="status", stage=stage_of(state, due.who))
+        conclude(frame, resolve(frame, command, needed), command.place)
     elif fight and due.step == "end":
         _end(frame, command, fight, due.who)
     elif fight and due.step == "initiative":
@@ -67,6 +72,13 @@ def pass_turn(frame: Frame, command: Pass) -> None:
 def _owed_at(state: State, place: Id) -> Owed | None:
     there = {each.id for each in state.present(place)} if state.owed else ()
     return next((each for each in state.owed if each.who in there), None)
+
+
+def _may_have_recovered(state: State, subject: Subject) -> bool:
+    standing = subject.standing or Standing()
+    return (
+        standing.state == "down" or (standing.cannot_act and not subject.dead)
+    ) and subject.standing_at < state.clock
 
 
 def _takes_turns(subject: Subject) -> bool:

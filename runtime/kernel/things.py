@@ -112,6 +112,7 @@ class Subject(Named):
     sheet: Opaque = {}
     sheet_version: int = 0
     standing: Standing | None = None  # None until the rules have made a sheet from the two keys that a pack gives.
+    standing_at: int = 0  # The minute at which they said it.
 
 
 class Character(Frozen):

@@ -155,6 +155,11 @@ class RemoteResolver:
                     stub.ResolveCheck,
                     pb.CheckRequest(stage=stage, difficulty=level, deed=asked.words, skill=asked.skill),
                 )
+            case "status":
+                status = await call(stub.GetStatus, stage)
+                return pb.Outcome(
+                    changes=[pb.Change(id=stage.actor.id, sheet_json=stage.actor.sheet_json, status=status)]
+                )
             case "effect":
                 return await call(stub.ApplyEffect, pb.EffectRequest(stage=stage, effect_json=json.dumps(asked.effect)))
             case "change" if asked.owing:

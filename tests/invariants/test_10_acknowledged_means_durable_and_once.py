@@ -52,7 +52,7 @@ async def test_a_turn_that_crashes_twice_closes_as_failed(table, monkeypatch):
     async def crash(*_):
         raise RuntimeError("the rules fell over")
 
-    monkeypatch.setattr(table.crew.resolver, "resolve", crash)
+    monkeypatch.setattr(table.crew.referee.resolver, "resolve", crash)
     played = await table.play("attack Bo")
     assert (played.status, played.of("system.error")[0]["code"]) == ("failed", "turn_failed")
     assert (await table.play("wait")).status == "completed"
