@@ -60,18 +60,19 @@ function spaced(name) {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-function shape({ value, parts }) {
+function shape({ value, parts }, index, all) {
   if (parts) return "section";
   if (value === true) return "mark";
-  return typeof value === "number" ? "figure" : "line";
+  const isNumber = (each) => typeof each?.value === "number";
+  return isNumber(all[index]) && [all[index - 1], all[index + 1]].some(isNumber) ? "figure" : "line"; // One alone fills no row.
 }
 
 /** Neighbours of one shape share a row, so the schema's order holds. */
 function group(parts) {
   const runs = [];
-  for (const each of parts) {
-    if (runs.at(-1)?.shape !== shape(each)) runs.push({ shape: shape(each), parts: [] });
-    runs.at(-1).parts.push(each);
+  for (const [index, own] of parts.map(shape).entries()) {
+    if (runs.at(-1)?.shape !== own) runs.push({ shape: own, parts: [] });
+    runs.at(-1).parts.push(parts[index]);
   }
   return runs.map((run) => DRAW[run.shape](run.parts));
 }

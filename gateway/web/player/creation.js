@@ -6,6 +6,8 @@ import { page } from "./door.js";
 import { api, linkTo, linkToPage } from "./host.js";
 import { personFields } from "./person.js";
 
+const SHORT_DETAIL = 20;
+
 export async function creationPage({ key, table }) {
   const [rules, begun] = await Promise.all([api("rules", { key }), api("draft", { key, method: "POST" })]);
   const [tray, stage] = [el("div"), el("section.card")];
@@ -17,8 +19,9 @@ export async function creationPage({ key, table }) {
     if (busy) return;
     busy = true;
     try {
+      const before = tray.firstChild;
       draw(await api(`draft/${route}`, { key, body }));
-      stage.querySelector("h2").focus();
+      (tray.firstChild && tray.firstChild !== before ? tray : stage).querySelector("h2").focus(); // New dice come first.
     } catch (error) {
       problem.textContent = error.message;
     }
@@ -43,7 +46,7 @@ export async function creationPage({ key, table }) {
       problem,
       character
         ? [warnings(character), el("div.spread", form(finish, personFields(character), el("button.primary", "Keep this character")), sheetAndGoods(character, rules))]
-        : el("ul.options", options.map(option)),
+        : el(options.some(({ detail }) => detail.length > SHORT_DETAIL) ? "ul.options.wordy" : "ul.options", options.map(option)),
       step > 0 && el("div.trail", button("Back", () => go("back", { step: step - 1 })), el("ul", { "aria-label": "Your answers so far" }, answered.map(earlier))),
     );
   }
@@ -56,7 +59,7 @@ export async function creationPage({ key, table }) {
 function receipts(rolls) {
   return el(
     "section.card",
-    el("h2", "Your dice"),
+    el("h2", { tabindex: -1 }, "Your dice"),
     el("p.dim.aside", "Only you see them. They are cast, and starting again won't change them."),
     el("ul.throws", rolls.map(receipt)),
   );
