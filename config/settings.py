@@ -187,6 +187,7 @@ class Settings(System, BaseSettings):
     data_dir: FullPath = Field(default_factory=lambda: platformdirs.user_data_path("tablestage"))
     cache_dir: FullPath = Field(default_factory=lambda: platformdirs.user_cache_path("tablestage"))
     operator_port: int = Field(0, ge=0, le=65535)
+    dev: bool = False  # Opens the development interface on the operator's listener.
     discord: Discord | None = None
     log_level: Literal["debug", "info", "warning", "error"] | None = None
     log_file: FullPath | None = None

@@ -37,9 +37,13 @@ def actor_of(state: State, id: Id) -> Subject:
     return actor
 
 
+def verbs_known(state: State, who: Id) -> list[Affordance]:
+    return [each for each in state.verbs.values() if state.minds[who].permits.get(each.verb, not each.restricted)]
+
+
 def verbs_of(state: State, who: Id) -> list[Affordance]:
-    permits, able = state.minds[who].permits, state.get(who, Subject).status == "able"
-    return [v for v in state.verbs.values() if permits.get(v.verb, not v.restricted) and (able or v.while_down)]
+    able = state.get(who, Subject).status == "able"
+    return [each for each in verbs_known(state, who) if able or each.while_down]
 
 
 def options(state: State, who: Id) -> Iterator[Act]:
@@ -128,6 +132,8 @@ def _misbound(affordance: Affordance, act: Act, scene: Scene) -> Iterator[str]:
         if name not in act.roles:
             if not role.optional:
                 yield role.ask or f"Name the {name}."
+        elif "carried" in role.among and any(offer.wants.id == act.roles[name] for offer in scene.offers):
+            continue  # A price is on show, and the verb's conditions say whether the actor can pay it.
         elif not (views := [seen for seen in scene.things if seen.id == act.roles[name]]):
             yield "That isn't here."  # Naming it would tell the actor that it exists.
         elif not any(fits(seen, role.among) for seen in views):

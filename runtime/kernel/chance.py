@@ -14,6 +14,8 @@ from tablestage.runtime.kernel.resolving import conclude, fate_of, resolve, show
 from tablestage.runtime.kernel.rulings import carry_out
 from tablestage.runtime.kernel.things import Id
 
+UNRULED = "Nothing has been ruled about that."
+
 
 def victims_of(act: Act, case: Case | None) -> tuple[Id, ...]:
     """Whom the act is hostile to."""
@@ -79,7 +81,7 @@ def _by_rules(frame: Frame, act: Act, check: Check, victims: tuple[Id, ...]) -> 
 def _settle_stakes(frame: Frame, act: Act) -> None:
     stakes = frame.state.minds[act.actor].stakes
     if stakes is None:
-        raise Refused("Nothing has been ruled about that.")
+        raise Refused(UNRULED)
     if stakes.verdict == "certain" or stakes.verdict == "impossible":
         won = stakes.verdict == "certain"
     else:

@@ -10,10 +10,10 @@ import regex
 
 from tablestage.runtime.kernel import vocabulary as v
 from tablestage.runtime.kernel.affordances import Stakes
+from tablestage.runtime.kernel.chance import UNRULED
 from tablestage.runtime.kernel.commands import Act, Refusal, Stake
 from tablestage.runtime.kernel.conduct import NO_PVP
 from tablestage.runtime.kernel.decide import decide
-from tablestage.runtime.kernel.fights import out_of_turn
 from tablestage.runtime.kernel.names import definite, fold, reworded
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.percepts import Scene, Seen
@@ -92,8 +92,14 @@ def docket_for(state: State, act: Act, seed: int, *, exploring: bool = False) ->
         limits=Limits.of(state.campaign.governance),
         seed=seed,
         allowance=None if beyond or exploring else allowance_for(state, act.actor, seed),
-        forbidden=out_of_turn(state, act.actor, state.verbs["attempt"]) or NO_PVP * hostile,
+        forbidden=_barred(state, act) or NO_PVP * hostile,
     )
+
+
+def _barred(state: State, act: Act) -> str:
+    """What the kernel would refuse the attempt for, whatever was ruled."""
+    decided = decide(state, act)
+    return str(decided) if isinstance(decided, Refusal) and not decided.needs and str(decided) != UNRULED else ""
 
 
 def allowance_for(state: State, who: Id, seed: int) -> Allowance:

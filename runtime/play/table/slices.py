@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import regex
 
-from tablestage.runtime.kernel.acts import verbs_of
+from tablestage.runtime.kernel.acts import verbs_known
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.percepts import Percept, Scene
 from tablestage.runtime.kernel.state import State
@@ -24,7 +24,7 @@ _RULES_ONLY = {"cases": (), "requires": (), "effects": (), "bands": (), "check":
 
 
 def view_of(table: Table, who: Id) -> View:
-    verbs = tuple(each.model_copy(update=_RULES_ONLY) for each in verbs_of(table.state, who) if each.verb != VERB)
+    verbs = tuple(each.model_copy(update=_RULES_ONLY) for each in verbs_known(table.state, who) if each.verb != VERB)
     return View(scene_of(table.state, who), verbs, Limits.of(table.state.campaign.governance))
 
 

@@ -26,6 +26,7 @@ from tablestage.runtime.play.table.office import Office
 from tablestage.runtime.play.table.orders import FOR_THE_AGENT, order_in, whisper
 from tablestage.runtime.play.table.passages import AGAIN, Again
 from tablestage.runtime.play.table.revising import NotNow
+from tablestage.runtime.play.table.studio import Studio
 from tablestage.runtime.play.table.tickets import (
     Afterword,
     Closing,
@@ -39,6 +40,7 @@ from tablestage.runtime.play.table.tickets import (
     View,
 )
 from tablestage.runtime.play.table.turns import PLAYED, Turns, record_calls
+from tablestage.runtime.play.table.workshop import Workshop
 from tablestage.runtime.rules.tools import Allowance
 
 _NARRATED = frozenset(("go", "attack", "attempt", "wait", "use", "open"))
@@ -46,7 +48,7 @@ _STILL_YOURS = m.Notice(text="It is still your turn. Say “done” to end it.")
 _NO_WORDING = m.Notice(text="The model found no wording that kept to what happened. Try again, or write your own.")
 
 
-class Worlds(Front, Office):
+class Worlds(Front, Office, Workshop, Studio):
     async def personas(self, world: str) -> int:
         state = self._turns(world).table.state
         return sum(state.get(id, Subject).controller == "persona" for id in state.minds)

@@ -1,0 +1,5 @@
+"""`tablestage mcp`, and the tokens of outside agents."""
+
+import typer
+
+app = typer.Typer()

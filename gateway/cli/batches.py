@@ -1,0 +1,5 @@
+"""`tablestage simulate`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,7 @@
+"""What the World does for the development interface."""
+
+from tablestage.runtime.play.table.tables import Tables
+
+
+class Workshop(Tables):
+    pass
