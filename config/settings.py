@@ -2,7 +2,7 @@
 
 import ipaddress
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -12,7 +12,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DEFAULT_SPEECH_MODEL = "Systran/faster-whisper-base"
 
-LaneName = Literal["interpret", "rule", "persona", "narrate"]
+LaneName = Literal["interpret", "rule", "persona", "narrate", "player"]
 
 
 def _api_root(url: str) -> str:
@@ -95,9 +95,14 @@ class Lanes(Section):
     rule: Lane = Lane(max_tokens=120)
     persona: Lane = Lane(temperature=0.6, top_p=0.9, max_tokens=70)
     narrate: Lane = Lane(temperature=0.4, top_p=0.9, max_tokens=60)
+    player: Lane = Lane(temperature=0.8, top_p=0.9, max_tokens=48)
 
     def named(self, name: LaneName) -> Lane:
+        """Without a server of its own, a simulated player uses the Personas', so that it never needs one more."""
         lane: Lane = getattr(self, name)
+        if name == "player" and lane.url is None:
+            server = {"model": lane.model or self.persona.model, "key": lane.key or self.persona.key}
+            return lane.model_copy(update={"url": self.persona.url, **server})
         return lane
 
 
@@ -204,4 +209,4 @@ class Settings(System, BaseSettings):
 
     @property
     def needs_embedded(self) -> bool:
-        return self.model_url is None and any(lane.url is None for _, lane in self.lanes)
+        return self.model_url is None and any(self.lanes.named(name).url is None for name in get_args(LaneName))
