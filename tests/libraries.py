@@ -1,19 +1,7 @@
-"""A host in front of a real rules engine, and a player's dealings with their library."""
+"""A player's dealings with their library."""
 
 import asyncio
 import json
-from contextlib import asynccontextmanager
-
-from tablestage.runtime.rules.serving import EngineServer
-
-
-@asynccontextmanager
-async def served(engine):
-    server = EngineServer(engine)
-    try:
-        yield server
-    finally:
-        await asyncio.to_thread(server.stop)
 
 
 def saved(name="Wick", **changes):

@@ -9,15 +9,15 @@ import pytest
 from aiohttp import web
 
 from tablestage.config.errors import UserError
-from tablestage.config.loading import load_settings
 from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.rules.dice import draws, seed_digest
 from tablestage.runtime.rules.files import LARGEST_FILE
 from tablestage.runtime.rules.starter import StarterEngine
 from tablestage.runtime.store import library as store
 from tablestage.runtime.store.library import Library
-from tests.libraries import Owner, Refused, saved, served
-from tests.listeners import OPERATOR_TOKEN
+from tests.engines import served
+from tests.libraries import Owner, Refused, saved
+from tests.listeners import OPERATOR_TOKEN, frame, line, until
 from tests.standin import text_of
 
 MANNER = {"pronoun": "she", "voice": "hoarse", "mannerisms": "hums “Für Elise”"}
@@ -49,11 +49,9 @@ def engine():
 
 
 @pytest.fixture
-async def settings(tmp_path, standin, engine):
-    async with served(engine) as server:
-        yield load_settings(
-            data_dir=tmp_path / "data", model_url=standin.url, engine_url=f"grpc://127.0.0.1:{server.port}"
-        )
+def overrides(engine):
+    with served(engine) as address:
+        yield {"engine_url": address.url}
 
 
 @pytest.fixture
@@ -240,6 +238,55 @@ async def test_a_library_is_its_owner_s_alone_and_only_the_operator_decides(ash,
     assert (await bea.listed(), len(await ash.listed())) == ([], 1)
     await ash.call("DELETE", f"characters/{id}")
     assert await ash.listed() == []
+
+
+async def sit(owner, **choice):
+    """The name that the table gives them, or its refusal."""
+    async with owner.host.socket(owner.key) as socket:
+        await until(socket, "system.welcome")
+        await socket.send(frame("character.create", **choice))
+        while (answer := (await until(socket, None))[0])["type"] not in ("system.welcome", "system.error"):
+            pass
+        return answer["payload"].get("character") or answer["payload"]["text"]
+
+
+async def test_a_table_takes_a_snapshot_and_exports_the_character_as_they_now_are(ash, table):
+    with pytest.raises(Refused, match="no character with a sheet"):
+        await ash.call("GET", "tables/test/character")
+    entry = await ash.approved(saved("Zoë <the Younger> of " + "far " * 20, **{"x-tablestage": MANNER}))
+    name = await sit(ash, library=entry["id"], voice="shrill")
+    assert name == "Zoë the Younger of far far far far far"
+    assert (table.thing(name).sheet, table.count(name, "rope")) == (entry["sheet"], 2)
+    async with ash.host.socket(ash.key) as socket:
+        await socket.send(line("drop a rope"))
+        await until(socket, "turn.closed")
+    assert (await ash.listed())[0]["goods"][0]["count"] == 2
+    await ash.call("DELETE", f"characters/{entry['id']}")
+    again = await ash.bring(await ash.call("GET", "tables/test/character"))
+    assert again.items() >= {"name": name, "sheet": entry["sheet"], **MANNER, "voice": "shrill"}.items()
+    assert [each["count"] for each in again["goods"] if each["name"] == "rope"] == [1]
+
+
+async def test_only_one_s_own_approved_character_of_these_rules_is_seated(ash, bea, engine):
+    waiting, theirs = await ash.bring(saved()), await bea.approved(saved())
+    beast, fine = await ash.approved(saved(creature=True)), await ash.approved(saved())
+    dead = await ash.approved(saved(sheet=saved()["sheet"] | {"health": 0, "dead": True}))
+    for entry, words in ((waiting, "still waiting"), (theirs, "no such"), (beast, "a creature"), (dead, "is dead")):
+        assert words in await sit(ash, library=entry["id"])
+    await ash.decide(waiting, "rejected")
+    assert "was rejected" in await sit(ash, library=waiting["id"])
+    assert "These rules have: Brannoch, Isaude" in await sit(ash, ready_made="Merlin")
+    engine.name = "3d8"
+    assert "made for the rules '2d6'" in await sit(ash, library=fine["id"])
+    engine.name = "2d6"
+    assert await sit(ash, ready_made="isaude") == "Isaude"
+
+
+async def test_a_spectator_or_a_stranger_exports_nobody(host, ash):
+    with pytest.raises(Refused, match="no character"):
+        await Owner(host, await host.admitted("spectator")).call("GET", "tables/test/character")
+    with pytest.raises(Refused, match="not at that table"):
+        await ash.call("GET", "tables/other/character")
 
 
 async def test_a_pack_finds_an_approved_creature_by_the_start_of_its_reference(ash, settings):

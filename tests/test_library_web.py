@@ -1,15 +1,17 @@
 """The door, guided creation, the library and the operator's review, in real Chromium."""
 
 import json
+import re
 
 import pytest
 from aiohttp import web
 from playwright.async_api import expect
 
-from tablestage.config.loading import load_settings
+from tablestage.runtime.rules.srd.engine import SrdEngine
 from tablestage.runtime.rules.starter import StarterEngine
-from tests.browsers import CHROMIUM, PHONE, chromium
-from tests.libraries import saved, served
+from tests.browsers import CHROMIUM, DESKTOP, PHONE, chromium
+from tests.engines import served
+from tests.libraries import saved
 from tests.listeners import OPERATOR_TOKEN
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH, or in the variable CHROMIUM")
@@ -23,10 +25,9 @@ def engine(request):
 
 
 @pytest.fixture
-async def settings(tmp_path, standin, engine):
-    async with served(engine) as server:
-        address = f"grpc://127.0.0.1:{server.port}"
-        yield load_settings(data_dir=tmp_path / "data", model_url=standin.url, engine_url=address)
+def overrides(engine):
+    with served(engine) as address:
+        yield {"engine_url": address.url}
 
 
 @pytest.fixture
@@ -44,6 +45,48 @@ async def at_the_door(browser, host, device=PHONE):
 async def choose_file(within, file):
     chosen = {"name": "hero.json", "mimeType": "application/json", "buffer": json.dumps(file).encode()}
     await within.get_by_label("Character file").set_input_files(chosen)
+
+
+async def test_a_ready_made_character_starts_in_a_click_and_a_friend_renames_the_same_one(browser, host, table):
+    ash, bea = await at_the_door(browser, host), await at_the_door(browser, host, DESKTOP)
+    await ash.click("Play Isaude")
+    await ash.sees("The yard.")
+    await bea.click("Play Isaude")
+    await expect(bea.page.get_by_role("dialog")).to_contain_text("already goes by that name")
+    await bea.page.keyboard.type("Bea\n")
+    await bea.sees("The yard.")
+    await expect(bea.page.get_by_role("dialog")).to_have_count(0)
+    assert table.thing("Bea").sheet["gifted"] is table.thing("Isaude").sheet["gifted"] is True
+
+
+@pytest.mark.parametrize("engine", [SrdEngine], indirect=True)
+async def test_a_character_is_rolled_by_keyboard_and_takes_a_seat(browser, host, table):
+    ash = await at_the_door(browser, host)
+    page = ash.page
+    await ash.click("Roll a new character", "link")
+    await page.get_by_role("button", name="Wizard").press("Enter")
+    await expect(page.get_by_role("heading", name="Your dice")).to_be_focused()
+    sets = page.get_by_role("img", name=re.compile(r"\d dropped"))
+    await expect(sets).to_have_count(6)
+    await expect(page.locator(".face")).to_have_count(24)
+    totals = await page.locator(".sum").all_text_contents()
+    await ash.click("Back")
+    await expect(page.locator(".eyebrow")).to_have_text("Question 1")
+    await page.reload()
+    await page.get_by_role("button", name="Fighter").press("Enter")
+    await expect(page.locator(".sum")).to_have_text(totals)
+    while (step := await page.locator(".eyebrow").text_content()).startswith("Question"):
+        await page.keyboard.press("Tab")
+        await page.keyboard.press("Enter")
+        await expect(page.locator(".eyebrow")).not_to_have_text(step)
+    assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    await page.keyboard.press("Tab")
+    await page.keyboard.type("Wick\n")
+    await ash.click("Play Wick")
+    await ash.sees("The yard.")
+    sheet = table.thing("Wick").sheet
+    assert sheet["character_class"] == "fighter"
+    assert sheet["abilities"]["strength"] >= max(int(each.split()[-1]) for each in totals)
 
 
 async def test_an_import_is_reviewed_changed_approved_exported_and_deleted(browser, host, standin):

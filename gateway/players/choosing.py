@@ -33,6 +33,8 @@ async def chosen(house: House, person_id: str, made: m.CreateCharacter) -> tuple
         return made, None
     if character.creature:
         raise UserError(f"{character.name} is a creature, and not for a player to play.")
+    if character.build.standing.state == "dead":
+        raise UserError(f"{character.name} is dead, by their sheet.")
     given = {name: value for name, value in made.model_dump(exclude_unset=True).items() if value}
     return m.CreateCharacter.model_validate(seated(character) | given), character.build
 

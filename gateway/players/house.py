@@ -55,3 +55,9 @@ class House:
         worlds = Shelf(self.settings.data_dir).names()
         own = {world: Member(world, HOST, "player", kicked=False) for world in worlds if person.id == HOST}
         return own | {each.world: each for each in self.roster.members(person=person.id) if each.world in worlds}
+
+    def seat(self, person: Person, world: str) -> Member:
+        member = self.seats(person).get(world)
+        if member is None or member.kicked:
+            raise HTTPException(403, "You are not at that table.")
+        return member

@@ -9,7 +9,7 @@ from tablestage.gateway.players.choosing import owned, seated
 from tablestage.gateway.players.house import House
 from tablestage.gateway.showing import character_view, entry_view
 from tablestage.gateway.throttle import Throttle
-from tablestage.runtime.rules.characters import Characters, Dossier
+from tablestage.runtime.rules.characters import LONGEST_TRAIT, Characters, Dossier, Manner
 from tablestage.runtime.rules.files import LARGEST_FILE, exported, imported
 from tablestage.runtime.store.library import MOST_CHARACTERS, Entry
 from tablestage.runtime.store.roster import Person
@@ -69,6 +69,18 @@ def library_routes(house: House) -> APIRouter:
     @router.get("/characters/{id}/file")
     async def export(id: str, person: Annotated[Person, Depends(house.signed_in)]) -> Response:
         return await file_of(owned(library, person.id, id).character)
+
+    @router.get("/tables/{world}/character")
+    async def export_played(world: str, person: Annotated[Person, Depends(house.signed_in)]) -> Response:
+        playing = house.seat(person, world).role == "player"
+        subject = await house.front.seat_of(world, person.id, "player") if playing else None
+        played = await house.front.played(world, subject) if subject else None
+        if played is None:
+            raise HTTPException(409, "You have no character with a sheet at that table yet.")
+        who, build = played
+        voice, mannerisms = (text[:LONGEST_TRAIT] for text in (who.personality.voice, who.personality.mannerisms))
+        manner = Manner(pronoun=who.pronoun, voice=voice, mannerisms=mannerisms)
+        return await file_of(Dossier(name=who.name, description=who.description, manner=manner, build=build))
 
     @router.delete("/characters/{id}", status_code=204)
     async def delete(id: str, person: Annotated[Person, Depends(house.signed_in)]) -> None:

@@ -35,12 +35,6 @@ def lobby_routes(house: House, providers: list[str]) -> APIRouter:
             raise HTTPException(403, "Only the operator, and those whom they allow, can do that.")
         return person
 
-    def seat(person: Person, world: str) -> Member:
-        member = house.seats(person).get(world)
-        if member is None or member.kicked:
-            raise HTTPException(403, "You are not at that table.")
-        return member
-
     @router.get("/lobby")
     async def lobby(request: Request) -> dict[str, Any]:
         person, listed = bearer(request, roster), roster.tables()
@@ -106,13 +100,13 @@ def lobby_routes(house: House, providers: list[str]) -> APIRouter:
 
     @router.post("/tables/{world}/invites")
     async def invite(world: str, new: NewInvite, person: Annotated[Person, Depends(allowed_to_host)]) -> dict[str, str]:
-        if seat(person, world).role != "player":
+        if house.seat(person, world).role != "player":
             raise HTTPException(403, "A spectator can't invite anyone.")
         return {"link": house.site.link(invite=roster.standing_invite(world, new.role).code)}
 
     @router.get("/tables/{world}/story", response_class=PlainTextResponse)
     async def story(world: str, person: Annotated[Person, Depends(house.signed_in)]) -> str:
-        subject = await house.front.seat_of(world, person.id, seat(person, world).role)
+        subject = await house.front.seat_of(world, person.id, house.seat(person, world).role)
         if subject is None:
             raise HTTPException(409, "You have no character at that table yet.")
         return await house.front.story(world, subject)

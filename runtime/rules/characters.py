@@ -13,6 +13,7 @@ from tablestage.runtime.kernel.things import Frozen, Opaque, Pronoun
 from tablestage.runtime.rules.engine import Engine, nonsense
 from tablestage.runtime.rules.translating import LARGEST_SHEET, build_of, checked, item_of, object_of, rolls_of
 
+LONGEST_TRAIT = 200
 _MOST_ERRORS_SHOWN = 5
 
 
@@ -25,8 +26,8 @@ class Manner(Frozen):
     """The part of a character that is the host's own. No engine sees it."""
 
     pronoun: Pronoun = "they"
-    voice: str = Field("", max_length=200)
-    mannerisms: str = Field("", max_length=200)
+    voice: str = Field("", max_length=LONGEST_TRAIT)
+    mannerisms: str = Field("", max_length=LONGEST_TRAIT)
 
 
 class Dossier(Frozen):
