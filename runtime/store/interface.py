@@ -48,6 +48,14 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Logged:
+    """An entry, and how long the journal was once it had been stored."""
+
+    entry: Entry
+    journal_seq: int
+
+
+@dataclass(frozen=True)
 class Snapshot:
     seq: int
     body: str

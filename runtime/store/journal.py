@@ -18,6 +18,7 @@ from tablestage.runtime.rules.dice import draws, seed_digest
 from tablestage.runtime.store.interface import Damaged, Entry, Record, Snapshot, Store
 
 SNAPSHOT_EVERY = 1000
+KEPT_SECRET = ""  # What a fork reveals of a seed that its original still uses.
 
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 STATE = TypeAdapter(State)
@@ -93,7 +94,7 @@ class Journal:
             ):
                 raise self._damaged(f"the roll at event {record.seq} did not come from the world's dice")
             if isinstance(event, SeedReplaced) and not (
-                event.revealed == seed and seed_digest(seed) == replayed.seed_digest
+                event.revealed in (seed, KEPT_SECRET) and seed_digest(seed) == replayed.seed_digest
             ):
                 raise self._damaged(f"the seed revealed at event {record.seq} is not the one that was committed to")
             if not void:
