@@ -96,8 +96,8 @@ async def test_an_import_is_reviewed_changed_approved_exported_and_deleted(brows
     await choose_file(ash.page, saved(sheet={"health": "lots"}))
     await ash.click("Import")
     await expect(ash.page.get_by_text("sheet.health: ")).to_be_visible()
-    sheet = saved()["sheet"] | {"skill": 40}
-    await choose_file(ash.page, saved(backstory=f"A king. {MARKUP}", description=MARKUP, sheet=sheet))
+    sheet, items = saved()["sheet"] | {"skill": 40}, [{"name": "rope", "count": 2, "stats_json": '{"damage": 99}'}]
+    await choose_file(ash.page, saved(backstory=f"A king. {MARKUP}", sheet=sheet, items=items))
     await ash.click("Import")
     wick = ash.page.get_by_role("article", name="Wick")
     await expect(wick).to_contain_text("Waiting for review")
@@ -105,7 +105,7 @@ async def test_an_import_is_reviewed_changed_approved_exported_and_deleted(brows
     panel = await browser.open(f"{host.panel.url}/?token={OPERATOR_TOKEN}")
     await panel.click("Review (1)")
     review = panel.page.get_by_role("article", name="Wick")
-    for words in ("The rules engine warns", "rope × 2", f"A king. {MARKUP}", "There is no note."):
+    for words in ("The rules engine warns", "rope × 2", '{"damage":99}', f"A king. {MARKUP}", "There is no note."):
         await expect(review).to_contain_text(words)
     await panel.page.get_by_label("Comment for the player").fill(f"No crowns. {MARKUP}")
     await panel.click("Ask again")

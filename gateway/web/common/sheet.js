@@ -102,5 +102,7 @@ function row({ title, value, list, parts }) {
 
 function inline({ title, value, parts }) {
   if (value === true) return title;
+  // A nameless entry that is all words reads best as a phrase, without its labels.
+  if (!title && parts?.every((each) => typeof each.value === "string")) return parts.map((each) => each.value).join(" ");
   return `${title} ${parts ? parts.map(inline).join(", ") : value}`.trim();
 }

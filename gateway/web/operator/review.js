@@ -49,7 +49,7 @@ export async function review({ recount }) {
           note(character),
           words(character),
         ),
-        sheetAndGoods(character, rules),
+        el("div", sheetAndGoods(character, rules), workings(character.goods)),
       ),
       form(decide, field("Comment for the player", comment), el("div.row.wrap", DECISIONS.map(way))),
     );
@@ -59,6 +59,13 @@ export async function review({ recount }) {
   shown.onchange = () => load();
   await load();
   return [el("div.row", field("Characters and creatures", shown), button("Refresh", () => load(), { class: "level" })), news, list];
+}
+
+/** A file says what its goods do, so a "knife" may be anything. */
+function workings(goods) {
+  const row = ({ name, value, stats }) => el("li", el("b", name), " ", el("small", `worth ${value} `, Object.keys(stats).length > 0 && JSON.stringify(stats)));
+  const odd = goods.some(({ stats }) => Object.keys(stats).length);
+  return goods.length > 0 && el("details", { open: odd }, el("summary", "The goods in full"), el("ul", goods.map(row)));
 }
 
 function note({ id, backstory, ...first }) {
