@@ -21,6 +21,9 @@ _STYLES = {
     "discovery": "green",
     "ruling": "blue",
     "ending": "bold",
+    "turn": "bold yellow",
+    m.RollSeed.type: "dim",
+    m.ToolResult.type: "blue",
 }
 _LABELS = {
     "discovery": "You learn: ",

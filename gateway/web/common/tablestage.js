@@ -35,11 +35,11 @@ export class Table extends EventTarget {
   #timer;
   #closed = false;
 
-  constructor(site, { key, table, view = false }) {
+  constructor(site, { key, table, view = false, reveal = false }) {
     super();
     this.#address = new URL("ws", site);
     this.#address.protocol = this.#address.protocol.replace("http", "ws");
-    this.#address.search = new URLSearchParams({ token: key, table, view });
+    this.#address.search = new URLSearchParams({ token: key, table, view, reveal });
     this.reconnect();
   }
 

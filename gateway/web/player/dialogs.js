@@ -62,7 +62,7 @@ export function searchDialog(table) {
   };
 }
 
-export function menuDialog({ table, key, role, person }, card, canTalk) {
+export function menuDialog({ table, key, role, person }, card, canTalk, endEvening) {
   const path = `tables/${encodeURIComponent(table)}`;
   function reveals(label, route, body, hint) {
     const place = el("div");
@@ -72,11 +72,19 @@ export function menuDialog({ table, key, role, person }, card, canTalk) {
     }
     return form(fetchLink, el("div.row", el("button", label)), place);
   }
-  async function save() {
-    const href = URL.createObjectURL(new Blob([await api(`${path}/story`, { key })], { type: "text/markdown" }));
-    el("a", { href, download: `${table}.md` }).click();
+  function saves(label, route, name, type) {
+    async function save() {
+      const got = await api(`${path}/${route}`, { key });
+      const href = URL.createObjectURL(new Blob([typeof got === "string" ? got : JSON.stringify(got, null, 1)], { type }));
+      el("a", { href, download: name }).click();
+    }
+    return form(save, el("div.row", el("button", label)));
   }
-  dialog(
+  function end() {
+    endEvening();
+    box.close();
+  }
+  const box = dialog(
     card.title,
     rules(card),
     canTalk && voiceSettings(),
@@ -85,7 +93,12 @@ export function menuDialog({ table, key, role, person }, card, canTalk) {
       reveals("Invite a spectator", `${path}/invites`, { role: "spectator" }, "Anyone with this link can watch."),
     ],
     reveals("Play on another device", "device-link", {}, "Whoever opens this link is you. Keep it to yourself."),
-    form(save, el("div.row", el("button", "Save the story"))),
+    saves("Save the story", "story", `${table}.md`, "text/markdown"),
+    role === "player" && saves("Save my character", "character", `${table}-character.json`, "application/json"),
+    el("h3", "The dice"),
+    el("p.dim", `Their secret seed has the digest ${card.seed_digest}. Ending the evening reveals the seed, and seals a new one.`),
+    role === "player" && el("div.row", button("End the evening", end)),
+    saves("Save the rolls", "rolls", `${table}-rolls.json`, "application/json"),
     el("p", el("a", { href: "#lobby" }, "Back to the lobby")),
   );
 }

@@ -1,10 +1,13 @@
 // The side panel. The host sends each thing with the lines that its buttons stand for.
 
 import { button, el, fill } from "../common/dom.js";
+import { figure, wholeSheet } from "./fight.js";
 import { tinted } from "./story.js";
 
-export function drawScene(root, view, act) {
-  const opened = root.querySelector("details[open]")?.dataset.key;
+/** `own` is the latest `character.sheet`, if one has come. */
+export function drawScene(root, view, own, act) {
+  const opened = root.querySelector("details[name][open]")?.dataset.key;
+  const unfolded = Boolean(root.querySelector(".whole[open]"));
   const focused = root.contains(document.activeElement) && document.activeElement.closest("[data-key]")?.dataset.key;
 
   function item(group, { name, detail, actions }) {
@@ -30,10 +33,14 @@ export function drawScene(root, view, act) {
     el("p.time", view.time),
     el("h2", { tabindex: -1 }, view.ending ?? view.place?.name ?? view.card.title),
     view.place && el("p.about", view.place.detail),
+    own && [el("h3", "You", own.look && `: ${own.look}`), el("ul.figures", own.figures.map(figure))],
+    own && view.fight && items("Actions", own.actions),
     items("Here", view.people),
     items("Ways out", view.exits),
     items("Things", view.things),
     items("You carry", view.carried),
+    own && !view.fight && items("Actions", own.actions.filter((each) => each.actions.length)),
+    own && wholeSheet(own.sheet_schema, own.sheet, unfolded),
     el("h3", "The party"),
     el("ul", view.party.map(member)),
     facts("Your aims", view.goals),

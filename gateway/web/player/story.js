@@ -1,6 +1,7 @@
 // Draws messages as the story. Each piece carries its sequence number, so that it can be reworded or removed.
 
 import { button, el, fill } from "../common/dom.js";
+import { pending, receipt } from "./dice.js";
 
 const LABELS = { discovery: "You learn", ruling: "Ruling", ending: "The end" };
 const GAPS = { flagged: "A passage was hidden here.", taken_back: "" };
@@ -9,7 +10,7 @@ export class Story {
   #wordings = new Map();
   #hidden = new Set();
 
-  /** `actions` has `send(line)` and `reword(turn, text)`. Without it, nothing can be clicked. */
+  /** `actions` has `send(line)`, `reveal(number)` and `reword(turn, text)`. Without it, nothing can be clicked. */
   constructor(root, actions) {
     this.root = root;
     this.actions = actions;
@@ -26,7 +27,7 @@ export class Story {
     if (type === "narrative.speech" && !payload.reported && last?.dataset.speech === speechKey(frame)) {
       return last.querySelector("q").append(el("span", { "data-sequence": sequence }, ` ${payload.text}`));
     }
-    const entry = this.#entry(frame);
+    const entry = this.#entry(frame, into);
     if (!entry) return;
     entry.classList.add("entry");
     if (turn) entry.dataset.turn = turn;
@@ -44,7 +45,7 @@ export class Story {
     return [...new Map(told.map((entry) => [entry.dataset.turn, words(entry)]))].slice(-12).reverse();
   }
 
-  #entry(frame) {
+  #entry(frame, into) {
     const { type, payload } = frame;
     const text = el("p", payload.text);
     const labelled = (spec, label, ...more) => el(spec, el("span.label", label), text, more);
@@ -65,10 +66,15 @@ export class Story {
         const answers = this.actions && payload.options.map((option) => button(option, () => this.actions.send(option)));
         return labelled("div.question", "The game master asks", el("div.row.wrap", answers));
       }
-      case "roll.result": {
-        const dice = el("span.dice", { "aria-hidden": "true" }, payload.dice.map((value) => el("b", String(value))));
-        return el(`div.roll.${payload.success ? "won" : "lost"}`, dice, text);
-      }
+      case "roll.pending":
+        return pending(payload, this.actions?.reveal);
+      case "roll.result":
+        into.querySelector(`.pending[data-roll="${payload.number}"]`)?.remove();
+        return receipt(payload);
+      case "roll.seed":
+        return payload.revealed ? labelled("div.notice.seed", "The dice") : el("div.notice.seed", text);
+      case "tool.result":
+        return labelled("div.tool", payload.tool);
       case "system.ooc":
         return labelled("div.ooc", `${payload.author}, out of character`);
       case "system.notice":

@@ -5,13 +5,14 @@ import { Table } from "../common/tablestage.js";
 import { Composer } from "./composer.js";
 import { menuDialog, rewordDialog, safetyDialog, searchDialog } from "./dialogs.js";
 import { characterPage, page } from "./door.js";
+import { drawOrder } from "./fight.js";
 import { SITE } from "./host.js";
 import { drawScene } from "./scene.js";
 import { Story } from "./story.js";
 
 /** Returns the function that leaves the table. */
 export function sitDown(seat, show) {
-  const table = new Table(SITE, { ...seat, view: true });
+  const table = new Table(SITE, { ...seat, view: true, reveal: true });
   const listening = new AbortController();
   const { signal } = listening;
   let screen = null;
@@ -73,6 +74,8 @@ class Screen {
   #online = true;
   #following = true;
   #showResults = null;
+  #view = null;
+  #sheet = null;
 
   constructor(table, seat, welcome, askForCharacter, signal) {
     Object.assign(this, { table, askForCharacter, card: welcome.card, watching: welcome.role === "spectator" });
@@ -84,12 +87,14 @@ class Screen {
     this.more = button("Earlier", () => table.post("log.request", { before: this.before }), { class: "quiet more", hidden: true });
     this.story = new Story(el("div.story", this.more, this.earlier, this.live), {
       send: (line) => this.composer.answer(line),
+      reveal: (number) => table.post("roll.reveal", { number }),
       reword: (turn, text) => rewordDialog(table, turn, text),
     });
     this.scroller = el("div.scroller", { tabindex: 0, role: "region", "aria-label": "Story and history" }, this.story.root);
     this.status = el("p.status", { role: "status" });
     this.banner = el("div.banner", { role: "alert" });
-    this.scene = el("aside.scene", { id: "scene", "aria-label": "The scene" });
+    this.order = el("div.order", { role: "group", "aria-label": "The order of the fight" });
+    this.scene = el("div");
     this.where = el("small");
     this.toggle = button("Scene", () => this.#openScene(!this.root.matches(".scene-open")), { class: "toggle", "aria-controls": "scene", "aria-expanded": "false" });
     this.root = el(
@@ -99,12 +104,12 @@ class Screen {
         el("img", { src: "common/icon.svg", alt: "" }),
         el("div.title", el("h1", { tabindex: -1 }, welcome.title), this.where),
         button("Search", () => (this.#showResults = searchDialog(table)), { class: "quiet" }),
-        button("Table", () => menuDialog(seat, this.card, Boolean(this.composer.talk)), { class: "quiet" }),
+        button("Table", () => menuDialog(seat, this.card, Boolean(this.composer.talk), () => this.composer.answer("/end")), { class: "quiet" }),
         this.toggle,
         button("Stop", () => safetyDialog(table, this.story.passages()), { class: "danger", "aria-label": "Stop the scene (safety flag)" }),
       ),
-      el("main", this.scroller, el("footer", this.banner, this.status, !this.watching && this.composer.root)),
-      this.scene,
+      el("main", this.scroller, el("footer", this.order, this.banner, this.status, !this.watching && this.composer.root)),
+      el("aside.scene", { id: "scene", "aria-label": "The scene" }, this.scene),
     );
     document.title = `${welcome.title} · Tablestage`;
     this.#keepToTheEnd();
@@ -124,7 +129,9 @@ class Screen {
   follow(frame) {
     const { type, payload } = frame;
     this.composer.follow(frame);
-    if (type === "character.view") return this.#draw(payload);
+    if (type === "character.view") return this.#draw((this.#view = payload));
+    if (type === "character.sheet") this.#sheet = { ...payload, sheet_schema: payload.sheet_schema ?? this.#sheet.sheet_schema };
+    if (type === "character.sheet") return this.#draw(this.#view);
     if (type === "log.page") return payload.search ? this.#showResults?.(payload) : this.#addPage(payload);
     if (type === "turn.waiting") this.#waiting = payload;
     if (type === "turn.accepted" && !payload.repeat) this.#queued.add(payload.input_id);
@@ -149,13 +156,15 @@ class Screen {
     const own = view.party.find((member) => member.own);
     this.card = view.card;
     this.where.textContent = [own?.name ?? "Watching", view.place?.name].filter(Boolean).join(" · ");
-    drawScene(this.scene, view, ({ line, unfinished }) => {
+    drawOrder(this.order, view.fight, () => this.composer.answer("done"));
+    drawScene(this.scene, view, view.place && this.#sheet, ({ line, unfinished }) => {
       this.#openScene(false);
       if (unfinished) this.composer.begin(line);
       else this.composer.send(line);
     });
-    const over = own?.status === "retired" && !view.ending;
-    const banner = view.consent_for ? `${view.consent_for} asks to take back their turn.` : over ? `${own.name}'s part is over.` : "";
+    this.#showStatus();
+    const over = !view.ending && { retired: "'s part is over.", dead: " is dead, and may yet be revived." }[own?.status];
+    const banner = view.consent_for ? `${view.consent_for} asks to take back their turn.` : over ? own.name + over : "";
     if (banner === (this.banner.firstChild?.textContent ?? "")) return;
     const answer = (label, line) => button(label, () => this.composer.answer(line));
     const another = button("Bring another character", () => this.askForCharacter({ card: view.card }));
@@ -166,7 +175,9 @@ class Screen {
     const { text, actor } = this.#waiting;
     const whose = actor ? `${actor}'s turn` : "Your turn";
     const next = actor && this.#queued.size ? " Your line is waiting." : "";
-    const idle = this.watching ? "You are watching." : this.#queued.size ? "Your line is waiting…" : "The floor is open.";
+    const up = this.#view?.fight?.order.find((each) => each.current);
+    const floor = !up ? "The floor is open." : up.own ? "It is your turn to act." : `${up.name} is to act. You can speak and look.`;
+    const idle = this.watching ? "You are watching." : this.#queued.size ? "Your line is waiting…" : floor;
     const status = !this.#online ? "The connection dropped. Trying again…" : text ? `${whose}: ${text}…${next}` : idle;
     if (this.status.textContent !== status) this.status.textContent = status;
     this.status.className = `status ${!this.#online ? "failed" : text || this.#queued.size ? "busy" : ""}`;
