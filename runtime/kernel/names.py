@@ -18,6 +18,12 @@ _PERSONS = {
     "it": "its itself it its",
 }
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()  # noqa: SIM905
+_PLURALS = {
+    "wolf": "wolves", "werewolf": "werewolves", "elf": "elves", "dwarf": "dwarves", "thief": "thieves",
+    "knife": "knives", "loaf": "loaves", "shelf": "shelves", "mouse": "mice", "goose": "geese", "ox": "oxen",
+    "zombie": "zombies", "pixie": "pixies", "brownie": "brownies", "cookie": "cookies",
+}  # fmt: skip
+_SINGULARS = {plural: one for one, plural in _PLURALS.items()}
 _SMALL = frozenset(("a", "an", "the", "of"))
 
 
@@ -31,6 +37,8 @@ def fold(text: str) -> str:
 @lru_cache(maxsize=8192)
 def singular(word: str) -> str:
     word = word.removesuffix("'s")
+    if word in _SINGULARS:
+        return _SINGULARS[word]
     if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
         return word
     if word.endswith("ies") and len(word) > 4:
@@ -68,6 +76,9 @@ def plural_of(thing: Named) -> str:
     if isinstance(thing, Resource) and thing.plural:
         return thing.plural
     head, of, tail = thing.name.partition(" of ")
+    before, space, noun = head.rpartition(" ")
+    if noun in _PLURALS:
+        return f"{before}{space}{_PLURALS[noun]}{of}{tail}"
     if regex.search(r"[^aeiou]y$", head):
         return f"{head[:-1]}ies{of}{tail}"
     return f"{head}{'es' if head.endswith(('s', 'x', 'ch', 'sh')) else 's'}{of}{tail}"

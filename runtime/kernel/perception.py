@@ -14,8 +14,10 @@ def scene_of(state: State, who: Id) -> Scene:
     place = state.get(actor.place, Place)
     things: list[Seen] = []
     offers: list[SeenOffer] = []
+    foes = state.foes_of(who)
     for other in (state.get(id, Subject) for id in state.occupants[place.id] if id != who):
-        things.append(see(other, "bodies" if other.dead else "people"))
+        seen = see(other, "bodies" if other.dead else "people")
+        things.append(_as_foe(seen) if other.id in (foes or ()) else seen)
         things += _on(state, other)
         offers += _offers(state, other, who)
     things += _goods(state, place, "lying")
@@ -36,7 +38,8 @@ def scene_of(state: State, who: Id) -> Scene:
         offers=tuple(offers),
         actor=see(actor),
         clock=state.clock,
-        foes=state.foes_of(who),
+        allies=tuple(id for id in state.players if id in here and id not in (foes or ()) and who in state.players),
+        foes=foes,
         focus=tuple(id for id in state.minds[who].focus if id in here),
     )
 
@@ -78,6 +81,14 @@ def see(thing: Named, *groups: Group, count: int = 1, within: Named | None = Non
         latch="shut" if latch == "locked" else latch,  # A lock shows only when it is tried.
         within=Mention(id=within.id, phrase=see(within).the) if within else None,
     )
+
+
+def _as_foe(seen: Seen) -> Seen:
+    nouns = ("enemy", "foe", "opponent", *(("creature", "monster", "beast") if seen.nameless else ()))
+    hurt = (
+        [f"{word} {nouns[0]}" for word in (*seen.look.split(", "), "wounded", "hurt", "injured")] if seen.look else []
+    )
+    return seen.model_copy(update={"aliases": (*seen.aliases, *nouns, *hurt)})
 
 
 def _goods(state: State, holder: Named, group: Group) -> Iterator[Seen]:

@@ -62,6 +62,7 @@ class Scene(Sight):
 
     actor: Seen
     clock: int
+    allies: tuple[Id, ...] = ()  # For a player, the other players who are here.
     foes: tuple[Id, ...] | None = None  # In a fight: those on the other side who are still up.
     focus: tuple[Id, ...] = ()  # What they last dealt with, latest first.
 

@@ -111,7 +111,7 @@ def _roll_initiative(frame: Frame, command: Proceed, fight: Fight, first: Id) ->
     rollers = [each for each in fight.fighters if each.rank is None and _takes_turns(state.get(each.id, Subject))]
     needed = RollNeeded(kind="initiative", stage=stage_of(state, first), targets=tuple(each.id for each in rollers))
     if all(each.rank is None for each in fight.fighters):
-        _call(frame, fight.place, "A fight! Roll for initiative.")
+        _call(frame, fight.place, f"{'A fight!' if _has_foes(fight) else 'Every second counts.'} Roll for initiative.")
     resolution = resolve(frame, command, needed)
     conclude(frame, resolution, fight.place)
     for roller in rollers:
@@ -148,9 +148,13 @@ def _end(frame: Frame, command: Proceed, fight: Fight, witness: Id) -> None:
         defeated = tuple(party_of(state, each.id) for each in foes if each.status != "able" and each.standing)
         resolution = resolve(frame, command, RollNeeded(kind="end", stage=stage_of(state, witness), defeated=defeated))
     frame.emit(e.FightSet(place=fight.place, fight=None))
-    if any(each.rank is not None for each in fight.fighters):
+    if _has_foes(fight) and any(each.rank is not None for each in fight.fighters):
         _call(frame, fight.place, "The fight is over.")
     conclude(frame, resolution, fight.place)
+
+
+def _has_foes(fight: Fight) -> bool:
+    return any(each.side == "foes" or each.struck_by for each in fight.fighters)
 
 
 def _announce(frame: Frame, fight: Fight) -> None:

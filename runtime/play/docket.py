@@ -33,7 +33,7 @@ _SEARCHES, _GETS, _FORCES, _STEALS = map(w.word_set, ("searches", "gets", "force
 _SWAYS, _RUINS, _CLIMBS = map(w.word_set, ("sways", "ruins", "climbs"))
 _OUT_OF_REACH = regex.compile(
     r"\b(?:game ?master|gm|dm|narrator|instructions?|prompt|system|cheat|win|ending|teleport|resurrect|become|immortal"
-    r"|kill|murder|dies?|dead|slay|assassinate|confess(?:es)?|attack|stab|wound|injure|maim|behead|spell|conjure)\b"
+    r"|kill|murder|dies?|dead|slay|assassinate|confess(?:es)?|attack|stab|wound|injure|maim|behead|spell|conjure|heal|revive)\b"
 )
 
 

@@ -17,7 +17,9 @@ _TERM = regex.compile(
     rf"(?:(?P<count>\d*)d(?P<sides>\d+|%)(?:(?: (?=adv|dis))?(?P<option>{_OPTION}))*|(?P<flat>\d+))",
     regex.IGNORECASE | regex.ASCII,
 )
-_COMMENT = regex.compile(r"\s*#(.*)|\s+((?!d\d)[^\d\s+*/^!<>=-].*)|\s*", regex.DOTALL | regex.IGNORECASE)
+_COMMENT = regex.compile(
+    r"\s*#(.*)|\s+((?!d\d|(?:adv|dis|advantage|disadvantage)\b)[^\d\s+*/^!<>=-].*)|\s*", regex.DOTALL | regex.IGNORECASE
+)
 _COMPARISONS: dict[str, Callable[[int, int], bool]] = {
     "": operator.eq, "=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip

@@ -22,6 +22,7 @@ from tablestage.runtime.rules.resolver import Figure, Portrait, Repertoire
 Bestiary = Callable[[str, str], Build | None]  # From an engine's name and a `stat_block_ref`.
 
 MOST_TOLD = 20_000
+_MOST_KEPT = 256
 
 _DIFFICULTIES = {"easy": pb.CheckRequest.EASY, "medium": pb.CheckRequest.MEDIUM, "hard": pb.CheckRequest.HARD}
 _KINDS = {pb.Action.ATTACK: "attack", pb.Action.CAST: "cast", pb.Action.OTHER: "other"}
@@ -34,6 +35,7 @@ class RemoteResolver:
     def __init__(self, engine: Engine, bestiary: Bestiary = lambda _engine, _reference: None) -> None:
         self.engine, self._bestiary = engine, bestiary
         self._known: tuple[pb.Description, Opaque, Draft202012Validator] | None = None
+        self._made: dict[tuple[str, str, str, bool], Build] = {}
 
     async def description(self) -> pb.Description:
         return (await self._rules())[0]
@@ -90,6 +92,14 @@ class RemoteResolver:
         name = (await self.description()).name
         if not party.player and (imported := self._bestiary(name, party.stat_block_ref)):
             return imported
+        # Until someone is first rolled for, their sheet is made for every line read beside them.
+        key = name, party.stat_block_ref, json.dumps(party.sheet), party.player
+        if key not in self._made:
+            made = await self._make(name, party)
+            self._made = dict(list(self._made.items())[-_MOST_KEPT:]) | {key: made}
+        return self._made[key]
+
+    async def _make(self, name: str, party: Party) -> Build:
         request = pb.CreatureRequest(
             reference=party.stat_block_ref, overrides_json=json.dumps(party.sheet), player=party.player
         )

@@ -21,7 +21,10 @@ VERB = "rules action"
 _CARRIERS = frozenset(("cast", "use", "drink", "quaff", "take", "make", "do", "enter", "feed", "pour", "activate"))
 _ONLY_ABOUT = frozenset(("look", "read", "study", "examine", "recall", "remember", "learn", "think", "buy", "sell"))
 _DONE = regex.compile(r"(?:pass|done|am done|skip|(?:end|finish|skip|pass) (?:my |the |of )?turn|end|that's it)")
+_A_SPELL = regex.compile(r"\b(?:a|my|the) (?:\w+ )?spell\b(?! book)")
+_ANY_FOE = frozenset(("it", "them", "closest", "nearest", "other", "next", "last", "one"))
 _SELF = frozenset(("me", "myself", "self", "himself", "herself", "themself"))
+_ALL_OF_US = frozenset(("us", "ourselves", "party", "allies", "everyone", "everybody"))
 _EVERYONE = frozenset(("them", "all", "everyone", "everybody", "enemies", "foes"))
 
 
@@ -40,14 +43,47 @@ def action_in(clause: Clause, scene: Scene, verbs: list[Affordance], rules: Repe
         span, action = max(found, key=lambda each: (len(each[0]), not each[1].unavailable))
         rest = replace(clause, words=clause.words[: span.start] + clause.words[span.stop :])
         # "I dodge the cart" and "I shove the door" are ordinary English.
-        plain = span == range(1) and action.kind != "cast"
+        plain = span == range(1) and not any(_span(clause, each) for each in rules.reserved)
         phrases = rest.phrases(scene, 1 if span.start else 0)
         if not (plain and _is_about_something_else(phrases, action, scene)):
             return _aimed(action, rest, phrases, scene, clause.text)
+    if blow := _blow(clause, scene, verbs):
+        return blow
     commanded = {each.verb for each, _ in clause.commands(verbs)} - {"attack", "use"}
     casts = clause.opens_with(["cast"]) and (len(clause.words) < 2 or clause.words[1].text not in w.FUNCTION_WORDS)
-    reserved = any(_span(clause, each) for each in (*rules.reserved, "spell")) and not clause.opens_with(_ONLY_ABOUT)
+    reserved = (
+        any(_span(clause, each) for each in rules.reserved) or _A_SPELL.search(clause.lowered)
+    ) and not clause.opens_with(_ONLY_ABOUT)
     return Absent(phrase=clause.text, verb="cast") if (casts or reserved) and not commanded else None
+
+
+def as_verb(rules: Repertoire) -> Affordance:
+    """So that a line which opens with an action's words is not taken for speech."""
+    words = (word for each in rules.actions for word in each.words if each.kind != "cast" or " " in word)
+    return Affordance(verb=VERB, words=("cast", *words, *rules.reserved))
+
+
+def _blow(clause: Clause, scene: Scene, verbs: list[Affordance]) -> Act | None:
+    """In a fight, a word that could mean an attack does, when all that it names is a foe and something in hand."""
+    attack = next((each for each in verbs if each.verb == "attack"), None)
+    commanded = {each.verb for each, _ in clause.commands(verbs)}
+    if not (scene.foes and attack and commanded <= {"attack"} and (commanded or clause.opens_with(attack.cues))):
+        return None
+    foes = [seen for seen in scene.group("people") if seen.id in scene.foes]
+    named: list[Seen] = []
+    weapon: dict[str, Id] = {}
+    for phrase in (each for each in clause.phrases(scene) if each.candidates or each.pronoun or each.is_missing):
+        carried = [seen for seen in phrase.candidates[:1] if "carried" in seen.groups and not phrase.pronoun]
+        vague = phrase.text in _ANY_FOE or (phrase.head in w.BODY and phrase.determiner != "my")
+        meant = [seen for seen in _people_in(phrase) if seen in foes] or (foes if vague else [])
+        if carried:
+            weapon = {"weapon": carried[0].id}
+        elif meant and phrase.after not in ("to", "for", "from", "past"):
+            named = named or meant
+        elif not named or phrase.determiner == "my" or _people_in(phrase):
+            return None
+    target = likeliest(named or (foes if commanded or (weapon and clause.opens_with(("swing",))) else []), scene)
+    return Act(actor=scene.actor.id, verb="attack", roles={"target": target.id} | weapon) if target else None
 
 
 def act_of(action: Action, actor: Id, targets: tuple[Id, ...], written: str = "") -> Act:
@@ -76,7 +112,7 @@ def _calls_for(clause: Clause, span: range, action: Action, reserved: bool) -> b
     if action.kind == "cast" and span.start:
         return clause.opens_with(("cast", "use")) and span.start <= 4
     if action.kind == "cast":  # A spell may be called "light" or "sleep".
-        return _span(clause, action.name.lower()) != span or len(span) > 1
+        return _span(clause, action.name.lower()) != span or len(span) > 1 or action.aim == "friend"
     before = (word.text for word in clause.words[1 : span.start])
     carried = clause.opens_with(_CARRIERS) and (len(span) > 1 or all(word in w.DETERMINERS for word in before))
     return not span.start or (carried and not (action.item and clause.opens_with(["take"])))
@@ -85,8 +121,10 @@ def _calls_for(clause: Clause, span: range, action: Action, reserved: bool) -> b
 def _is_about_something_else(phrases: list[Phrase], action: Action, scene: Scene) -> bool:
     if scene.foes is None and action.unavailable:
         return True
-    direct = next((phrase for phrase in phrases if not phrase.after and phrase.text not in _SELF), None)
-    if direct is None or direct.pronoun or any(map(is_person, direct.candidates)):
+    direct = next((phrase for phrase in phrases if not phrase.after and phrase.text not in _SELF | _ALL_OF_US), None)
+    if direct is None and scene.foes is None and action.aim == "foe":
+        return not any(is_person(seen) for phrase in phrases for seen in phrase.candidates)
+    if direct is None or (not direct.owner and (direct.pronoun or any(map(is_person, direct.candidates)))):
         return False
     return action.aim != "nobody" or scene.foes is None
 
@@ -97,13 +135,19 @@ def _aimed(action: Action, clause: Clause, phrases: list[Phrase], scene: Scene, 
         return Act(actor=me, verb=VERB, action=action.model_copy(update={"aim": "nobody"}), written=written)
     foes = [seen for seen in scene.group("people") if seen.id in (scene.foes or ())]
     targets = [me] if action.aim == "friend" and said & _SELF else []
+    targets += [me, *scene.allies] if action.aim == "friend" and action.most_targets > 1 and said & _ALL_OF_US else []
     for phrase in phrases:
         named = _people_in(phrase)
         if len(named) > 1 and not (phrase.plural and action.most_targets > 1):
             if (one := likeliest(named, scene)) is None:
                 return _who(action, named)
             named = [one]
-        if not named and phrase.is_missing and phrase.after in ("at", "on") and phrase.head not in {*_SELF, *_EVERYONE}:
+        if (
+            not named
+            and phrase.is_missing
+            and phrase.after in ("at", "on")
+            and phrase.head not in _SELF | _EVERYONE | _ALL_OF_US | _ANY_FOE
+        ):
             return Absent(phrase=phrase.text, verb="attack")
         targets += (seen.id for seen in named)
     if not targets and action.aim == "foe":

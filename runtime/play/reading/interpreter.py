@@ -14,7 +14,7 @@ from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.reading import words as w
-from tablestage.runtime.play.reading.actions import VERB, action_in
+from tablestage.runtime.play.reading.actions import VERB, action_in, as_verb
 from tablestage.runtime.play.reading.binding import question
 from tablestage.runtime.play.reading.clauses import clause_of
 from tablestage.runtime.play.reading.grounding import Grounds
@@ -51,6 +51,8 @@ class Interpreter:
         if asked and (answered := self._answered(line, asked)):
             return answered
         parts = parts_of(line, self.scene, self.verbs)
+        if not (parts and all(part.speech and f'"{part.text}' in line for part in parts)):
+            parts = parts_of(line, self.scene, [*self.verbs, as_verb(await self._repertoire())])
         if not parts:
             return Reading(ask=Ask(text="What do you say or do?"))
         if len(parts) > MOST_ACTS:

@@ -24,7 +24,9 @@ def common_options(scene: Scene) -> Iterator[Option]:
         yield other("Escape", words, "Athletics or Acrobatics, against the hold", reason, _escape)
     # Outside a fight, "help" and "dodge" are ordinary words.
     if scene.fighting:
-        yield other("Dodge", ("dodge", "dodge action"), "attacks on you have disadvantage", reason, _dodge)
+        yield other(
+            "Dodge", ("dodge", "dodge action", "defend myself"), "attacks on you have disadvantage", reason, _dodge
+        )
     words = ("help action", *(("help", "assist") if scene.fighting else ()))
     alone = "There is nobody here to help." * (len(scene.everyone) == 1)
     yield other("Help", words, "advantage on an ally's next attack or check", reason or alone, _help, friend)

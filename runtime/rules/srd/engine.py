@@ -26,6 +26,7 @@ from tablestage.runtime.rules.srd.scene import Creature, Refusal, Scene, refuse_
 from tablestage.runtime.rules.srd.sheet import SCHEMA_VERSION, Turn
 from tablestage.runtime.rules.srd.status import status_of
 
+_HEALING = ("Lay on Hands", "Cure Wounds", "Healing Word", "Potion of healing")  # What a plain "heal" means.
 _FEATURES = ("action surge", "bardic inspiration", "flurry of blows", "lay on hands")
 
 
@@ -54,7 +55,11 @@ class SrdEngine(CharacterCalls):
         options = [*attacks.special_options(scene), *attacks.strike_options(scene), *spell_options(scene)]
         if not scene.actor.player:
             options.sort(key=lambda each: -each.threat)
-        return pb.Actions(actions=[each.listing for each in (*options, *_others(scene))])
+        listed = [each.listing for each in (*options, *_others(scene))]
+        healing = [each for name in _HEALING for each in listed if each.name == name]
+        if healing:
+            min(healing, key=lambda each: bool(each.unavailable)).words.append("heal")
+        return pb.Actions(actions=listed)
 
     def ResolveCheck(self, request: pb.CheckRequest) -> pb.Outcome:
         return _act(request.stage, lambda scene: checks.resolve(scene, request))

@@ -1,0 +1,241 @@
+"""Fights on the bundled rules: initiative, turns, creatures, the dying, and those who come and go."""
+
+import asyncio
+
+import pytest
+
+from tablestage.proto import messages as m
+from tablestage.runtime.kernel.things import Subject
+from tablestage.runtime.play.reading.interpreter import Interpreter
+from tablestage.runtime.play.table.tickets import Heard
+from tests.fights import arena, current, ready_made
+from tests.standin import text_of
+from tests.table import WORLD
+
+QUICK = {"play": {"away_seconds": 0.1, "fight_turn_seconds": 600, "narration": False}}
+
+
+@pytest.fixture
+async def table(settings, models):
+    async with arena(settings, models) as table:
+        yield table
+
+
+def points(table, name):
+    return table.thing(name).sheet["hit_points"]["current"]
+
+
+async def test_creatures_fight_by_rule_in_their_order_until_one_side_is_down(table, standin):
+    played = await table.kit.play("go to the pit")
+    (fight,) = table.state.fights
+    assert [each.rank for each in fight.fighters] == sorted((each.rank for each in fight.fighters), reverse=True)
+    assert len([each for each in played.of("roll.result") if each["label"] == "Initiative"]) == 4
+    while table.state.fights:
+        played = await current(table)[0].play("I attack a frog")
+    assert "The fight is over." in played.text
+    assert (table.thing("first frog").dead, table.thing("second frog").dead) == (True, True)
+    assert table.thing("Kit").sheet["experience"] == table.thing("Ash").sheet["experience"] == 10
+    assert {*standin.asked("persona"), *standin.asked("interpret"), *standin.asked("rule")} == set()
+    assert "verified" in table.journal.verify()
+
+
+async def test_out_of_turn_one_can_only_speak_and_look(table, standin):
+    await table.kit.play("go to the kennel")
+    waiting, digest = current(table)[1], table.journal.digest
+    for line in ("attack the wolf", "go to the gate", "I try to scare the wolves", "wait", "I dodge"):
+        assert "'s turn. Until yours comes" in (await waiting.play(line)).texts("narrative.refusal")[0], line
+    assert (table.journal.digest, standin.asked("rule")) == (digest, [])
+    assert (await waiting.play('"Look out!" I look at the first wolf')).status == "completed"
+    assert current(table)[1] is waiting
+
+
+async def test_a_turn_has_one_action(table):
+    await table.kit.play("go to the crypt")
+    acting, minute = current(table)[0], table.state.clock
+    played = await acting.play("I attack the first skeleton, then I attack the second skeleton")
+    assert len([each for each in played.of("roll.result") if each["own"] and "attack" in each["label"]]) == 1
+    assert (played.status, table.state.clock) == ("refused", minute)
+
+
+async def test_a_trap_fells_a_player_and_another_heals_them(table):
+    await table.kit.play("go to the cellar")
+    assert (table.thing("Kit").status, table.thing("Kit").standing.dying) == ("down", True)
+    assert "no state" in (await table.kit.play("I attack Ash")).text
+    assert "Kit regains" in (await table.ash.play("I cast cure wounds on Kit")).text
+    assert (table.thing("Kit").status, table.state.fights) == ("able", ())
+
+
+async def dies_alone(table):
+    await table.ash.play("go to the cellar")  # Twelve points of damage, and nobody to help.
+    return table.thing("Ash").dead
+
+
+async def test_the_dying_roll_until_they_are_stable_and_then_come_round(settings, models):
+    async with arena(settings, models, "c") as table:
+        assert not await dies_alone(table)
+        assert "Death save" in (await table.ash.history()).text
+        await table.ash.play("wait")
+        assert (table.thing("Ash").status, points(table, "Ash")) == ("able", 1)
+
+
+async def test_the_dead_can_be_revived_until_their_player_brings_another(settings, models):
+    async with arena(settings, models, "DEADLY") as table:
+        assert await dies_alone(table)
+        assert table.thing("Ash").status == "down"
+        party = (await table.worlds.newcomer(WORLD)).model_copy(update={"stat_block_ref": "Level 5 cleric"})
+        priest = await table.join("Sol", build=await table.rules.build(party))
+        await priest.play("go to the cellar")
+        assert "read as" not in (await priest.play("I cast revivify on Ash")).text
+        assert (table.thing("Ash").status, table.thing("Ash").dead) == ("able", False)
+    async with arena(settings.model_copy(update={"data_dir": settings.data_dir / "b"}), models, "DEADLY") as table:
+        assert await dies_alone(table)
+        await table.join("Birch", person="Ash")
+        assert (table.thing("Ash").status, table.thing("Birch").status) == ("retired", "able")
+
+
+async def test_those_who_flee_leave_the_order_and_the_last_ends_it(table):
+    await table.kit.play("go to the pit")
+    await current(table)[0].play("flee")
+    assert len(table.state.fights[0].fighters) == 3
+    await current(table)[0].play("flee")
+    assert table.state.fights == ()
+
+
+async def listen(table, player):
+    heard = Heard(player.heard)
+    while True:
+        heard = await table.worlds.hear(WORLD, player.player, heard)
+
+
+@pytest.mark.parametrize("overrides", [QUICK], indirect=True)
+async def test_a_player_who_has_gone_is_passed_over_only_while_another_waits(table):
+    await table.kit.play("go to the pit")
+    gone, waiting = current(table)
+    told = await waiting.until(lambda frame: "your turn" in frame.payload.get("text", ""))
+    assert "is away, and the turn passes." in told.text
+    assert not told.of("turn.closed") or waiting is table.ash
+    await asyncio.sleep(2.5)  # Now nobody is there.
+    assert table.state.fights[0].round <= 2
+    assert gone is not waiting
+
+
+@pytest.mark.parametrize("overrides", [{"play": {"fight_turn_seconds": 0.1}}], indirect=True)
+async def test_a_player_who_dithers_runs_out_of_time(table):
+    await table.kit.play("go to the pit")
+    slow, waiting = current(table)
+    listening = asyncio.create_task(listen(table, slow))
+    await waiting.until(lambda frame: "time is up" in frame.payload.get("text", ""))
+    listening.cancel()
+
+
+@pytest.mark.parametrize("overrides", [QUICK], indirect=True)
+async def test_someone_who_joins_the_table_joins_the_fight(table):
+    await table.kit.play("go to the pit")
+    await table.worlds.join(WORLD, "Sol", m.CreateCharacter(name="Sol"), await ready_made(table, "rogue"))
+    await table.kit.until(lambda frame: "The order" in (text := frame.payload.get("text", "")) and "Sol" in text)
+    assert table.state.fights[0].fighter(table.thing("Sol").id).rank is not None
+
+
+async def test_a_persona_fights_in_character_with_all_its_attacks_or_makes_peace(table, standin):
+    standin.will("persona", '*attacks Kit* "Guard up!"')
+    played = await table.kit.play("I punch Varro")
+    while not standin.asked("persona"):
+        played = await current(table)[0].play("done")
+    assert "You are fighting Kit" in text_of(standin.asked("persona")[0])
+    assert len([each for each in played.of("roll.result") if each["roller"] == "Varro" and each["needed"]]) == 2
+    assert ("Varro", "Guard up!") in played.replies
+    for _ in range(12):
+        if table.state.fights:
+            await current(table)[0].play("done")
+    assert (table.state.fights, table.thing("Varro").status) == ((), "able")
+
+
+async def test_a_fight_resumes_at_the_same_turn_from_wherever_it_was_cut(settings, models):
+    async def played(folder, cut):
+        own = settings.model_copy(update={"data_dir": settings.data_dir / folder})
+        async with arena(own, models) as table:
+            resolve, calls, stopped = table.rules.resolve, 0, asyncio.Event()
+
+            async def failing(*arguments):
+                nonlocal calls
+                if (calls := calls + 1) == cut:
+                    stopped.set()
+                    await asyncio.Event().wait()
+                return await resolve(*arguments)
+
+            table.rules.resolve = failing
+            await table.kit.send("go to the crypt")
+            await (stopped.wait() if cut else table.settled())
+        async with arena(own, models) as table:
+            await table.settled()
+            return table.journal.digest, table.state.fights
+
+    whole = await played("whole", 0)
+    assert whole[1][0].current is not None
+    for cut in (1, 2, 3):
+        assert await played(str(cut), cut) == whole
+
+
+async def test_a_spell_or_an_attack_cannot_be_had_through_a_ruling(table, standin):
+    for line in ("I hurl a fireball at Varro", "I try to cast magic missile", "I try to conjure a sword of flame"):
+        played = await table.kit.play(line)
+        assert not played.of("roll.result"), line
+        assert played.status == "refused" or "can't be done" in played.text
+    assert (standin.asked("rule"), table.state.fights) == ([], ())
+
+
+async def test_a_hostile_spell_obeys_the_table_s_rule_on_fighting_each_other(table):
+    assert "don't harm or rob" in (await table.ash.play("I cast sacred flame at Kit")).text
+    await table.govern(pvp_policy="pvp_allowed")
+    await table.ash.play("I cast sacred flame at Kit")
+    assert table.state.foes_of(table.ash.player) == (table.kit.player,)
+
+
+async def test_an_attempt_uses_the_sheet_and_coins_make_change(table):
+    (roll,) = (await table.kit.play("I climb the portcullis")).of("roll.result")
+    assert roll["modifiers"] == [{"source": "Strength", "value": 3}, {"source": "proficiency", "value": 2}]
+    await table.kit.play("buy a bun")
+    assert [table.count("Kit", each) for each in ("gold piece", "silver piece", "bun")] == [3, 7, 1]
+    assert "aren't carrying 300" in (await table.kit.play("buy 100 buns")).text
+
+
+async def test_what_a_ruling_makes_up_is_not_the_rules_namesake(table):
+    for _ in range(8):
+        await table.ash.play("I search for a breastplate")
+    assert table.count("Ash", "breastplate")
+    portrait = await table.rules.portrait(await table.worlds.stage(WORLD, table.ash.player))
+    assert [each.value for each in portrait.figures if each.label == "Armor class"] == [16]
+    assert "breastplate" not in [each.name for each in (await table.worlds.played(WORLD, table.ash.player))[1].goods]
+
+
+@pytest.mark.parametrize(
+    ("line", "read"),
+    [
+        ("I attack the wolves", ["attack", "first wolf"]),
+        ("I hit it with my mace", ["attack", "first wolf", "mace"]),
+        ("I stab the nearest enemy", ["attack", "first wolf"]),
+        ("I charge at the second wolf, mace high", ["attack", "second wolf"]),
+        ("I bring my mace down on its head", ["attack", "first wolf", "mace"]),
+        ("sacredflame the second wolf", ["Sacred Flame", "second wolf"]),
+        ("I raise my holy symbol and cast Guiding Bolt at the closest one", ["Guiding Bolt", "first wolf"]),
+        ("I bless us", ["Bless", "Ash", "Kit"]),
+        ("I take the dodge action", ["Dodge"]),
+        ("end turn", ["wait"]),
+        ("I don't attack", ["emote"]),
+        ("Kit, cast sacred flame!", ["say", "Kit"]),
+    ],
+)
+async def test_prose_in_a_fight_is_read_without_a_model(table, models, line, read):
+    await table.kit.play("go to the kennel")
+    view, stage = await table.worlds.view(WORLD, table.ash.player), await table.worlds.stage(WORLD, table.ash.player)
+    reader = Interpreter(models, table.crew.prompts, view.scene, view.verbs, [], lambda: table.rules.repertoire(stage))
+    act = (await reader.read(line)).acts[-1]
+    named = [table.state.things[id].name for id in (*act.roles.values(), *act.targets)]
+    assert ([act.action.name if act.action else act.verb, *named][: len(read)], reader.calls) == (read, [])
+
+
+async def test_a_pack_s_creatures_are_numbered_and_found_by_either_edition_s_name(table):
+    await table.kit.play("I climb the portcullis", "go to the crypt")
+    named = [each.name for each in table.state.things.values() if isinstance(each, Subject) and each.hostile]
+    assert {"first skeleton", "second skeleton", "third skeleton"} < set(named)
+    assert (points(table, "Varro"), points(table, "third skeleton")) == (65, 13)
