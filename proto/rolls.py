@@ -9,7 +9,7 @@ from tablestage.proto.messages import RollResult
 
 class Seed(BaseModel):
     digest: str
-    seed: str | None  # Null for the one in use.
+    seed: str | None  # Null while it is secret.
 
 
 class Rolls(BaseModel):

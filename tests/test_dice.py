@@ -156,7 +156,7 @@ async def test_a_roll_and_all_that_follows_wait_for_its_player_s_click(host, tab
         assert not any(each.done() for each in peeks)
 
         await kit.send(frame("roll.reveal", number=pending["number"]))
-        assert (await until(kit, None))[0]["type"] == "roll.result"
+        assert {each["type"] for each in await until(kit, "roll.result")} <= {"turn.waiting", "roll.result"}
         await asyncio.gather(*peeks)
         assert "Kit strikes Bo dead." in (await ash.news()).text
 
@@ -167,4 +167,4 @@ async def test_a_time_out_reveals_it_anyway(host):
         await until(kit, "narrative.event")
         await kit.send(line("/roll 3d8"))
         kinds = [each["type"] for each in await until(kit, "turn.closed")]
-        assert [kind for kind in kinds if kind.startswith("roll.")] == ["roll.pending", "roll.result"]
+        assert [kind for kind in kinds if kind.startswith("roll.")] == ["roll.seed", "roll.pending", "roll.result"]

@@ -84,12 +84,12 @@ def test_treasure_keeps_to_its_budget(seed, budget, most_things):
 
 @pytest.mark.parametrize("terrain", stock.HAUNTS)
 @pytest.mark.parametrize(
-    ("levels", "difficulty", "budget"),
+    ("levels", "danger", "budget"),
     [((1,), "low", 50), ((1, 1), "moderate", 150), ((2, 3), "high", 600), ((5, 5, 5, 5), "high", 4400)],
 )
 def test_an_encounter_fills_the_srds_budget_and_no_more(terrain, levels, difficulty, budget):
     for seed in range(8):
-        result = call("encounter", seed=seed, levels=levels, difficulty=difficulty, terrain=terrain)
+        result = call("encounter", seed=seed, levels=levels, danger=difficulty, terrain=terrain)
         assert result.hostile
         assert budget / 2 <= worth(result) <= budget
         assert len(result.characters) <= min(4, 2 * len(levels))
@@ -103,4 +103,4 @@ def test_a_hunt_finds_what_is_named_unless_it_is_too_strong():
 
 def test_an_unknown_tool_or_choice_is_refused():
     assert "weather" in call("weather").refusal
-    assert "low, moderate, high" in call("encounter", difficulty="deadly").refusal
+    assert "low, moderate, high" in call("encounter", danger="deadly").refusal

@@ -52,7 +52,7 @@ def check(file: Path) -> None:
         raise UserError(f"{file} is not an export of rolls: {complaint(error)}") from None
     for fault in verdict.faults:
         print(harmless(fault))
-    sealed = f" {verdict.sealed} are under the seed in use: /end reveals it." if verdict.sealed else ""
+    sealed = f" {verdict.sealed} are under a secret seed: /end reveals the one in use." if verdict.sealed else ""
     print(f"{verdict.fair} rolls match their seeds, with {len(verdict.faults)} faults.{sealed}")
     if verdict.faults:
         raise typer.Exit(1)

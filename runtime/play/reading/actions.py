@@ -72,7 +72,11 @@ def _blow(clause: Clause, scene: Scene, verbs: list[Affordance]) -> Act | None:
     foes = [seen for seen in scene.group("people") if seen.id in scene.foes]
     named: list[Seen] = []
     weapon: dict[str, Id] = {}
-    for phrase in (each for each in clause.phrases(scene) if each.candidates or each.pronoun or each.is_missing):
+    for phrase in (
+        each
+        for each in clause.phrases(scene)
+        if each.candidates or each.pronoun or each.is_missing or each.head in w.BODY
+    ):
         carried = [seen for seen in phrase.candidates[:1] if "carried" in seen.groups and not phrase.pronoun]
         vague = phrase.text in _ANY_FOE or (phrase.head in w.BODY and phrase.determiner != "my")
         meant = [seen for seen in _people_in(phrase) if seen in foes] or (foes if vague else [])

@@ -32,13 +32,15 @@ def end_evening(batch: Batch, by: Id) -> None:
 
 
 def rolls_of(table: Table, reader: Id) -> Rolls:
-    """Only the journal's seeds are read here, and the one in use is never in the journal."""
+    """A seed is given only if the journal has revealed it. A fork never reveals one that its original still uses."""
     state, shown = table.state, table.store.entries("message", subject=reader, key=m.RollResult.type)
     frames = (m.Frame.model_validate_json(entry.body) for entry in shown if not table.mail.is_hidden(entry))
-    seeds = [Seed(digest=seed_digest(seed), seed=seed) for seed in state.revealed]
+    seeds = [
+        Seed(digest=seed_digest(seed), seed=seed if seed in state.revealed else None) for seed in table.journal.seeds()
+    ]
     return Rolls(
         format="tablestage-rolls/1",
         table=table.name,
-        seeds=[*seeds, Seed(digest=state.seed_digest, seed=None)],
+        seeds=seeds,
         rolls=[m.RollResult.model_validate(frame.payload) for frame in frames],
     )

@@ -65,7 +65,8 @@ class Marshal:
         )
 
     def _is_online(self, player: Id) -> bool:
-        return self._table.mail.is_online(self._table.reader(player))
+        mail, reader = self._table.mail, self._table.reader(player)
+        return mail.is_online(reader) and mail.away_for(reader) < self._settings.away_seconds
 
 
 def _foes(state: State, fight: Fight, who: Id) -> tuple[Id, ...]:

@@ -75,7 +75,7 @@ def treasure(request: pb.ToolRequest) -> pb.ToolResult:
 
 def encounter(request: pb.ToolRequest) -> pb.ToolResult:
     picks, levels = _Picks(request.stage.draws), _levels(request.stage)
-    difficulty = request.choices.get("difficulty") or "moderate"
+    difficulty = request.choices.get("danger") or "moderate"
     budget = sum(BUDGETS[level - 1][DIFFICULTIES.index(difficulty)] for level in levels)
     room = min(request.most_things, _MOST_FOES_EACH * len(levels))
     terrain = request.choices.get("terrain") or picks.one(list(stock.HAUNTS))

@@ -52,9 +52,9 @@ READY_MADE = (
         "Berrin Oakhallow", "human", "fighter", "A former bridge guard with a dented shield and a patient stare.",
         "Chain Mail, Shield, Longsword, 4 Javelin, Dungeoneer's Pack",
     ),
-    ReadyMade("Odda Flintmere", "dwarf", "cleric", "A field healer who hums while she sets bones."),
+    ReadyMade("Odda Flintmere", "dwarf", "cleric", "A field healer who hums while setting bones."),
     ReadyMade("Tavi Underbough", "halfling", "rogue", "A locksmith's runaway apprentice, quick to smile and to leave."),
-    ReadyMade("Ilsevel Marrow", "elf", "wizard", "A copyist with inky cuffs, who read more than she was paid to."),
+    ReadyMade("Ilsevel Marrow", "elf", "wizard", "A copyist with inky cuffs, who read more than the wages covered."),
     ReadyMade("Korrag Vesh", "orc", "barbarian", "A drover from the high passes, slow to anger and slower to stop."),
     ReadyMade("Senna Reedwake", "human", "ranger", "A marsh guide who speaks little and misses less."),
 )  # fmt: skip

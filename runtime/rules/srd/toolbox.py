@@ -30,7 +30,7 @@ _TOOLS: tuple[tuple[pb.Tool, Callable[[pb.ToolRequest], pb.ToolResult]], ...] = 
             description="find foes to fight",
             cues=["hunt", "look for trouble", "look for a fight", "track down", "pick a fight", "lair", "monsters"],
             choices=[
-                pb.ToolChoice(name="difficulty", options=generators.DIFFICULTIES),
+                pb.ToolChoice(name="danger", options=generators.DIFFICULTIES),
                 pb.ToolChoice(name="terrain", options=list(stock.HAUNTS)),
             ],
         ),
