@@ -36,6 +36,15 @@ def _site(url: str) -> str:
     return f"{parts.scheme}://{netloc}{parts.path.rstrip('/')}"
 
 
+def _image_server(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("give an address such as http://127.0.0.1:8188")
+    if parts.username or parts.password or parts.query or parts.fragment:
+        raise ValueError("the address can't hold a password, a query or a fragment; put the key in image_key")
+    return url.rstrip("/").removesuffix("/images/generations")
+
+
 def _grpc(address: str) -> str:
     parts = urlsplit(address if "://" in address else f"grpc://{address}")
     plain = not (parts.username or parts.query or parts.path.strip("/"))
@@ -136,6 +145,22 @@ class Speech(Section):
     correct_first: bool = False
 
 
+class Images(Section):
+    """Pictures of scenes, once `image_url` is set."""
+
+    model: str | None = None
+    width: int = Field(1024, ge=64, le=4096)
+    height: int = Field(1024, ge=64, le=4096)
+    style: str = Field("A painted illustration, with no text or lettering.", max_length=300)
+    template: FullPath | None = None
+    workflow: FullPath | None = None  # ComfyUI's, in its API format.
+    avoid_field: str | None = None  # Where an OpenAI-compatible server takes a negative prompt, if it does.
+    extra: dict[str, JsonValue] = {}
+    timeout: float = Field(180, gt=0)
+    at_once: int = Field(1, ge=1, le=16)
+    cache_mb: int = Field(256, ge=8)
+
+
 class Pool(Section):
     size: int = Field(8, ge=1, le=256)
     dedicated: bool = False
@@ -174,6 +199,9 @@ class System(BaseModel):
     model_key: SecretStr | None = None
     engine_url: GrpcUrl | None = None
     engine_key: SecretStr | None = None
+    image_provider: Literal["openai", "comfyui"] = "openai"
+    image_url: Annotated[str, AfterValidator(_image_server)] | None = None
+    image_key: SecretStr | None = None
     listen: Annotated[str, AfterValidator(_ip_address)] = "127.0.0.1"
     port: int = Field(8765, ge=0, le=65535)
     public_url: Site | None = None
@@ -200,6 +228,7 @@ class Settings(System, BaseSettings):
     embedded: Embedded = Embedded()
     play: Play = Play()
     speech: Speech = Speech()
+    images: Images = Images()
     pool: Pool = Pool()
     shares: Shares = Shares()
 
