@@ -12,7 +12,9 @@ from tablestage.gateway.identity.providers import Credentials, Invites
 from tablestage.gateway.identity.signing_in import address_of, bearer
 from tablestage.gateway.players.house import House
 from tablestage.proto import messages as m
+from tablestage.proto.rolls import Rolls
 from tablestage.runtime.content.packs import load_pack, packs_in
+from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.store.roster import Member, Person
 from tablestage.runtime.store.shelf import Shelf
 
@@ -104,11 +106,18 @@ def lobby_routes(house: House, providers: list[str]) -> APIRouter:
             raise HTTPException(403, "A spectator can't invite anyone.")
         return {"link": house.site.link(invite=roster.standing_invite(world, new.role).code)}
 
-    @router.get("/tables/{world}/story", response_class=PlainTextResponse)
-    async def story(world: str, person: Annotated[Person, Depends(house.signed_in)]) -> str:
+    async def reader(world: str, person: Annotated[Person, Depends(house.signed_in)]) -> Id:
         subject = await house.front.seat_of(world, person.id, house.seat(person, world).role)
         if subject is None:
             raise HTTPException(409, "You have no character at that table yet.")
+        return subject
+
+    @router.get("/tables/{world}/story", response_class=PlainTextResponse)
+    async def story(world: str, subject: Annotated[Id, Depends(reader)]) -> str:
         return await house.front.story(world, subject)
+
+    @router.get("/tables/{world}/rolls")
+    async def rolls(world: str, subject: Annotated[Id, Depends(reader)]) -> Rolls:
+        return await house.front.rolls(world, subject)
 
     return router

@@ -1,9 +1,10 @@
 // The settings that need a restart.
 
-import { button, el, field, form } from "../common/dom.js";
+import { button, choice, el, field, form } from "../common/dom.js";
 import { api, confirmed } from "./api.js";
 
-const LABELS = { model: "Model", model_url: "Model server's address", model_key: "Model server's key", engine_url: "Rules engine's address", engine_key: "Rules engine's key", listen: "Listen address", port: "Port", public_url: "Public address" };
+const LABELS = { model: "Model", model_url: "Model server's address", model_key: "Model server's key", engine_url: "Rules engine's address", engine_key: "Rules engine's key", image_provider: "Kind of image server", image_url: "Image server's address", image_key: "Image server's key", listen: "Listen address", port: "Port", public_url: "Public address" };
+const CHOICES = { image_provider: [["openai", "OpenAI-compatible"], ["comfyui", "ComfyUI"]] };
 const SOURCES = {
   flag: "From a command-line flag, which beats this page.",
   environment: "From the environment, which beats this page.",
@@ -38,7 +39,8 @@ export async function system({ redraw }) {
   function row({ key, value, secret, source, saved }) {
     const fixed = source === "flag" || source === "environment";
     const placeholder = secret && source !== "default" && "Set, and never shown";
-    const input = el("input", { name: key, value, placeholder, disabled: fixed, type: secret ? "password" : "text", autocomplete: "off" });
+    const input = key in CHOICES ? choice(key, CHOICES[key], value) : el("input", { name: key, value, placeholder, type: secret ? "password" : "text", autocomplete: "off" });
+    input.disabled = fixed;
     const forget = button("Forget", () => apply({ forget: [key] }), { "aria-label": `Forget the saved ${LABELS[key] ?? key}` });
     return el("div.row", field(LABELS[key] ?? key, input, SOURCES[source]), saved && forget);
   }
