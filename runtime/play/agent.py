@@ -11,6 +11,7 @@ from tablestage.runtime.kernel.commands import Act, Exchange, Stake
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.play.consulting import CONSULTING, consult
 from tablestage.runtime.play.narration import narrate
+from tablestage.runtime.play.outside.structured import reading_of
 from tablestage.runtime.play.personas.persona import Cue
 from tablestage.runtime.play.personas.reactions import fight, react
 from tablestage.runtime.play.portrayal import portray
@@ -119,7 +120,9 @@ class _Playing:
     async def _interpret_and_act(self) -> None:
         """A line is read in stages, because what follows "go to the cellar" is about the cellar."""
         turn, stage = self._turn, 0
-        reading = await self._reading(0, None)
+        if (reading := await self._reading(0, None)) is None:
+            self._status = "refused"
+            return
         while reading.ask is None:
             for index, act in enumerate(reading.acts):
                 if not await self._act(f"{stage}:{index}", act):
@@ -137,16 +140,21 @@ class _Playing:
             if not reading.rest:
                 return
             stage += 1
-            reading = await self._reading(stage, reading)
+            reading = await self._reading(stage, reading) or Reading()
         self._status, self._asked = "asked", reading
 
-    async def _reading(self, stage: int, before: Reading | None) -> Reading:
+    async def _reading(self, stage: int, before: Reading | None) -> Reading | None:
+        """None when an agent's structured act is turned down."""
         turn, key = self._turn, f"reading:{stage}"
         if key in turn.done:
             return Reading.model_validate_json(turn.done[key])
         interpreter = turn.interpreter(self._view)
         if before:
             reading = await interpreter.read_parts(before.rest, before.written)
+        elif self._input.intent and self._input.intent.act:
+            if (chosen := await reading_of(turn, self._input.intent, self._view)) is None:
+                return None
+            reading = chosen
         else:
             reading = await interpreter.read(self._input.text, self._input.asked)
         turn.memos[key] = reading.model_dump_json()

@@ -15,6 +15,7 @@ from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.agent import PlayAgent
 from tablestage.runtime.play.initiative import Initiative
+from tablestage.runtime.play.outside.intents import Intent
 from tablestage.runtime.play.referee import Referee
 from tablestage.runtime.play.table.tickets import Step, Ticket
 
@@ -35,10 +36,12 @@ class TurnClock:
         self._warming: dict[str, asyncio.Task[None]] = {}
         self._tasks: dict[asyncio.Task[None], str] = {}
 
-    async def submit(self, world: str, subject: Id, input_id: str, line: m.PlayerInput) -> m.Payload | None:
+    async def submit(
+        self, world: str, subject: Id, input_id: str, line: m.PlayerInput, intent: Intent | None = None
+    ) -> m.Payload | None:
         """The acknowledgement reaches the sender with their other messages. This returns only what is not stored."""
         async with self._doors[world]:  # So that turns queue in the order of their numbers.
-            ticket = await self._worlds.accept(world, subject, input_id, line)
+            ticket = await self._worlds.accept(world, subject, input_id, line, intent)
             if isinstance(ticket, Ticket):
                 self._start(ticket)
                 return None
@@ -64,6 +67,12 @@ class TurnClock:
         if world not in self._tasks.values():
             await self.resume(world)
             self._warm(Ticket(world, 0, subject))
+
+    async def attend(self, world: str) -> None:
+        """An agent has sat down, or is waiting for its turn."""
+        self._watch(world)
+        if world not in self._tasks.values():
+            await self.resume(world)
 
     async def hush(self, world: str) -> None:
         """Someone is speaking. Warming the caches would take the cores that hearing them needs."""

@@ -12,6 +12,7 @@ from tablestage.runtime.kernel.fates import RollNeeded
 from tablestage.runtime.kernel.percepts import Percept, Scene
 from tablestage.runtime.kernel.things import Frozen, Id
 from tablestage.runtime.play.narration import Moment
+from tablestage.runtime.play.outside.intents import Intent
 from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.portrayal import Deed
 from tablestage.runtime.play.prompting import Limits
@@ -29,6 +30,18 @@ class Input(Frozen):
     voice: bool = False
     asked: Reading | None = None  # The reading whose question this answers.
     beat: bool = False  # The turn clock opened it, to move a fight on. Nobody is told of it.
+    intent: Intent | None = None  # An outside agent sent it.
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether the text is a line to be read, and not just the record of a structured act."""
+        return self.intent is None or self.intent.is_prose
+
+
+@dataclass(frozen=True)
+class Receipt:
+    turn: int
+    after: int  # The sender's messages about it come after this one.
 
 
 @dataclass

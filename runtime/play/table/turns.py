@@ -15,16 +15,18 @@ from tablestage.runtime.kernel.apply import LONG_WAIT
 from tablestage.runtime.kernel.commands import Command
 from tablestage.runtime.kernel.names import definite
 from tablestage.runtime.kernel.things import Id, Subject
+from tablestage.runtime.play.outside.intents import STALE, Intent
 from tablestage.runtime.play.reading.results import Reading
 from tablestage.runtime.play.table.committing import commit_one
 from tablestage.runtime.play.table.marshal import Marshal
 from tablestage.runtime.play.table.orders import order_in
 from tablestage.runtime.play.table.revising import Revising
 from tablestage.runtime.play.table.table import Batch, Table
-from tablestage.runtime.play.table.tickets import Closing, Committed, Input, OpenTurn, Step, Superseded
+from tablestage.runtime.play.table.tickets import Closing, Committed, Input, OpenTurn, Receipt, Step, Superseded
 
 MOST_TRIES = 2
 MOST_WAITING = 16
+_RECEIPTS_KEPT = 256
 PLAYED = "played"  # The step after which only a fight is left to move on. It holds the turn's status.
 
 _STALE = "That question is no longer open, so the answer was not acted on. Say what you do, in full."
@@ -38,6 +40,7 @@ class Turns:
         self.table, store = table, table.store
         self.last = next((entry.turn for entry in store.entries("input", newest_first=True, limit=1)), 0)
         self.open: dict[int, OpenTurn] = {}
+        self._receipts: dict[tuple[Id, str], Receipt] = {}
         self.revising, self.marshal = Revising(table), Marshal(table, settings)
         for entry in store.unfinished():
             steps = {step.key: step.body for step in store.entries("step", turn=entry.turn)}
@@ -48,9 +51,9 @@ class Turns:
             for entry in store.entries("question", subject=player, newest_first=True, limit=1):
                 self.questions |= {player: (entry.key, entry.body)} if entry.key else {}
 
-    def accept(self, subject: Id, input_id: str, line: m.PlayerInput) -> int | m.Payload:
+    def accept(self, subject: Id, input_id: str, line: m.PlayerInput, intent: Intent | None = None) -> int | m.Payload:
         """The turn's number, or what to tell the sender when there is no new turn."""
-        if self.table.store.entries("input", subject=subject, key=input_id):
+        if self.receipt(subject, input_id):
             return m.Accepted(input_id=input_id, text=line.text, repeat=True)
         self.table.mail.reveal(self.table.reader(subject))
         ahead = sum(
@@ -68,12 +71,18 @@ class Turns:
             text=line.text,
             voice=line.voice,
             asked=Reading.model_validate_json(asked) if answers else None,
+            intent=intent,
         )
         number = self.last = self.last + 1
+        self._keep(subject, input_id, Receipt(number, self.table.mail.sequence(self.table.reader(subject))))
         self.open[number] = OpenTurn(accepted)
         with self.table.batch(number) as batch:
             batch.note("input", accepted.model_dump_json(), subject, input_id)
             batch.send(subject, m.Accepted(input_id=input_id, text=line.text, voice=line.voice))
+            if intent and (intent.refused or intent.stale):
+                why = m.Refused(text=intent.refused) if intent.refused else m.Error(code=STALE, text=intent.stale)
+                self.end(batch, number, "refused", [why])
+                return number
             if stale:
                 self.end(batch, number, "refused", [m.Error(code="stale_answer", text=_STALE)])
                 return number
@@ -90,6 +99,21 @@ class Turns:
                 batch.note("begun")
                 self.open[number].attempt, self.open[number].untried = 1, True
         return number
+
+    def receipt(self, subject: Id, input_id: str) -> Receipt | None:
+        if (subject, input_id) not in self._receipts:
+            store, reader = self.table.store, self.table.reader(subject)
+            for entry in store.entries("input", subject=subject, key=input_id):
+                first = store.entries("message", subject=reader, turn=entry.turn, limit=1)
+                self._keep(subject, input_id, Receipt(entry.turn, first[0].number - 1))
+        return self._receipts.get((subject, input_id))
+
+    def question(self, token: str, asked: str) -> m.Question:
+        ask = Reading.model_validate_json(asked).ask
+        assert ask is not None
+        things = self.table.state.things
+        options = [definite(things[id]) for id in ask.options[:12] if id in things]
+        return m.Question(text=ask.text, token=token, options=["yes", "no"] if ask.act and not ask.role else options)
 
     def begin(self, number: int) -> OpenTurn | None:
         turn = self.open.get(number)
@@ -145,12 +169,10 @@ class Turns:
             for command in closing.last_words:
                 commit_one(batch, turn, command)
             record_calls(batch, closing.calls)
-            if asked and (ask := asked.ask):
+            if asked and asked.ask:
                 token, body = self.questions[subject] = secrets.token_urlsafe(12), asked.model_dump_json()
                 batch.note("question", body, subject, token)
-                options = [definite(self.table.state.things[id]) for id in ask.options[:12]]
-                answers = ["yes", "no"] if ask.act and not ask.role else options
-                payloads = [*payloads, m.Question(text=ask.text, token=token, options=answers)]
+                payloads = [*payloads, self.question(token, body)]
             for payload in payloads:
                 if isinstance(payload, m.Question | m.Refused | m.Error):
                     batch.audit(
@@ -219,6 +241,11 @@ class Turns:
             if turn.waiting and actor.place == place:
                 return m.Waiting(text=turn.waiting, actor=actor.name)
         return m.Waiting(text="")
+
+    def _keep(self, subject: Id, input_id: str, receipt: Receipt) -> None:
+        self._receipts[subject, input_id] = receipt
+        if len(self._receipts) > _RECEIPTS_KEPT:
+            del self._receipts[next(iter(self._receipts))]
 
     def _narrated(self, batch: Batch, number: int, outcome: Literal["shown", "rejected", "skipped"]) -> None:
         turn = self.open.pop(number)

@@ -13,6 +13,8 @@ from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.answers import answer
 from tablestage.runtime.play.docket import Docket, allowance_for, docket_for
+from tablestage.runtime.play.outside.intents import STALE, Intent
+from tablestage.runtime.play.outside.porch import Porch
 from tablestage.runtime.play.personas.briefer import briefing_for
 from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.personas.casting import reactors, spotlight
@@ -48,7 +50,7 @@ _STILL_YOURS = m.Notice(text="It is still your turn. Say “done” to end it.")
 _NO_WORDING = m.Notice(text="The model found no wording that kept to what happened. Try again, or write your own.")
 
 
-class Worlds(Front, Office, Workshop, Studio):
+class Worlds(Front, Porch, Office, Workshop, Studio):
     async def personas(self, world: str) -> int:
         state = self._turns(world).table.state
         return sum(state.get(id, Subject).controller == "persona" for id in state.minds)
@@ -56,10 +58,12 @@ class Worlds(Front, Office, Workshop, Studio):
     async def dice_seed(self, world: str) -> str:
         return self._turns(world).table.journal.seeds()[-1]
 
-    async def accept(self, world: str, subject: Id, input_id: str, line: m.PlayerInput) -> Ticket | m.Payload | None:
+    async def accept(
+        self, world: str, subject: Id, input_id: str, line: m.PlayerInput, intent: Intent | None = None
+    ) -> Ticket | m.Payload | None:
         """None when the input has been stored and answered in one go."""
         turns = self._turns(world)
-        number = turns.accept(subject, input_id, line)
+        number = turns.accept(subject, input_id, line, intent)
         if not isinstance(number, int):
             return number
         return Ticket(world, number, subject, await self.place_of(world, subject)) if number in turns.open else None
@@ -83,7 +87,7 @@ class Worlds(Front, Office, Workshop, Studio):
         turn.places += filter(None, [table.state.get(subject, Subject).place])
         if PLAYED in turn.steps:
             return Step(world, number, turn.attempt)
-        if order is None and (aside := aside_in(turn.input.text)):
+        if order is None and turn.input.is_typed and (aside := aside_in(turn.input.text)):
             text = answer(table.state, table.recall, subject, aside)
             turns.close(number, Closing("refused" if aside.topic == "unknown" else "completed", [m.Notice(text=text)]))
             return None
@@ -93,6 +97,10 @@ class Worlds(Front, Office, Workshop, Studio):
             if turn.closed:
                 return None
             view = slices.view_of(table, actor_of(table.state, subject).id)
+            basis = turn.input.intent and turn.input.intent.basis
+            if basis and not turn.steps and (change := basis.change_in(view.scene)):
+                turns.close(number, Closing("refused", [m.Error(code=STALE, text=change)]))
+                return None
             if order and order.name == "whisper":
                 turn.steps.setdefault("reading:0", whisper(order.text, view.scene).model_dump_json())
         except (Refused, NotNow) as refused:
@@ -191,7 +199,7 @@ class Worlds(Front, Office, Workshop, Studio):
         if fight and fight.current == turn.input.subject and not after_rounds and {"attack", VERB} & {*turn.verbs}:
             closing = replace(closing, payloads=[*closing.payloads, _STILL_YOURS])
         goes_on = state.phase == "active" and state.get(turn.input.subject, Subject).status != "retired"
-        wanted = self._settings.play.narration and goes_on and closing.status == "completed"
+        wanted = self._settings.play.narration and goes_on and closing.status == "completed" and turn.input.is_typed
         turn.narrates = wanted and not (fight or after_rounds) and not _NARRATED.isdisjoint(turn.verbs)
         traits = turn.deed and turn.deed.character.personality
         turn.deed = turn.deed if wanted and traits and (traits.voice or traits.mannerisms) else None
