@@ -170,6 +170,7 @@ class CampaignSpec(Spec):
     pvp_policy: PvpPolicy = "pve_only"
     shared_knowledge: SharedKnowledge = "strict"
     maturity_tier: Key = "standard"
+    image_maturity_tier: str = ""
     start: Key
     opens_at: Annotated[int, BeforeValidator(_minutes)] = 8 * 60
     rulings: RulingLimits = RulingLimits()

@@ -215,7 +215,7 @@ class FightSet(Frozen):
 
 class SeedReplaced(Frozen):
     type: Literal["seed_replaced"] = "seed_replaced"
-    revealed: str
+    revealed: str  # Empty in a fork whose original still uses the seed.
     seed_digest: str
 
 

@@ -229,6 +229,7 @@ class Governance(Frozen):
     pvp_policy: PvpPolicy = "pve_only"
     shared_knowledge: SharedKnowledge = "strict"
     maturity_tier: str = "standard"
+    image_maturity_tier: str = ""  # Empty when it follows the text's.
     guidance: str = ""  # The tier's text, copied so that prompts derive from the journal alone.
     lines: tuple[str, ...] = ()
     veils: tuple[str, ...] = ()

@@ -50,7 +50,7 @@ _STILL_YOURS = m.Notice(text="It is still your turn. Say “done” to end it.")
 _NO_WORDING = m.Notice(text="The model found no wording that kept to what happened. Try again, or write your own.")
 
 
-class Worlds(Front, Porch, Office, Workshop, Studio):
+class Worlds(Studio, Front, Porch, Office, Workshop):
     async def personas(self, world: str) -> int:
         state = self._turns(world).table.state
         return sum(state.get(id, Subject).controller == "persona" for id in state.minds)
