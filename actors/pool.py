@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager
+from dataclasses import replace
 
 from tablestage.inference.requests import Call
 from tablestage.runtime.play.personas.persona import Cue, Thinker, Utterance
@@ -11,13 +12,15 @@ _Subject = tuple[str, str]
 
 
 class PersonaPool:
-    def __init__(self, thinkers: Sequence[Thinker]) -> None:
+    def __init__(self, thinkers: Sequence[Thinker], *, streams: bool = True) -> None:
+        self._streams = streams
         self._unbound = list(reversed(thinkers))
         self._bound: dict[_Subject, Thinker] = {}  # The longest unused first.
         self._busy: set[_Subject] = set()
         self._freed = asyncio.Event()
 
     async def think(self, cue: Cue) -> AsyncGenerator[Utterance]:
+        cue = cue if self._streams else replace(cue, stream=False)
         async with self._lease(cue) as thinker, aclosing(thinker.think(cue)) as utterances:
             async for utterance in utterances:
                 yield utterance

@@ -76,6 +76,7 @@ class Server:
 
     async def stream(self, request: Request, lane: Lane, call: Call) -> AsyncGenerator[str]:
         with self._failures():
+            call.model = await self.model()
             async with await self._post(request, lane) as response:
                 unread = b""
                 # Whatever has arrived together goes on together, which spares a quick server's reply many hops.

@@ -28,6 +28,7 @@ class Models:
         self._embedded = embedded
         self._session: aiohttp.ClientSession | None = None
         self._servers: dict[Endpoint, Server] = {}
+        self._keeps_prompts = settings.dev
 
     def endpoint(self, name: LaneName) -> Endpoint:
         settings, lane = self._settings, self._settings.lanes.named(name)
@@ -59,6 +60,8 @@ class Models:
             assert endpoint is not None
             call = Call(request.lane, time.time(), used_fallback=endpoint is lane.fallback)
             calls.append(call)
+            if self._keeps_prompts:
+                call.request, call.messages = request.fingerprint, request.prompt
             try:
                 async with aclosing(self._timed(endpoint, request, lane, call)) as texts:
                     async for text in texts:
@@ -118,7 +121,7 @@ class Models:
             raise
         finally:
             call.ended = time.time()
-            log.debug("model call", **vars(call))
+            log.debug("model call", **vars(call) | {"messages": None})
 
 
 def _fitted(reply: str, schema: JsonSchema) -> Any:

@@ -1,5 +1,7 @@
 """What is asked of a model, and what comes back."""
 
+import hashlib
+import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -27,6 +29,14 @@ class Request:
     seed: int = 0
     schema: JsonSchema | None = None
 
+    @property
+    def prompt(self) -> list[dict[str, str]]:
+        return [{"role": chat.role, "content": chat.content} for chat in self.messages]
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps([self.lane, self.prompt, self.seed, self.schema]).encode()).hexdigest()[:24]
+
 
 @dataclass
 class Call:
@@ -43,6 +53,10 @@ class Call:
     output_tokens: int | None = None
     error: str | None = None
     used_fallback: bool = False
+    model: str = ""
+    # These are kept only in a batch and for the development interface.
+    request: str = ""  # The request's fingerprint.
+    messages: list[dict[str, str]] | None = None
 
 
 class ModelError(Exception):

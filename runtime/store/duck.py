@@ -11,7 +11,17 @@ from typing import Any
 import duckdb
 
 from tablestage.config.errors import UserError
-from tablestage.runtime.store.interface import FORMAT_VERSION, Busy, Damaged, Entry, Fenced, Kind, Record, Snapshot
+from tablestage.runtime.store.interface import (
+    FORMAT_VERSION,
+    Busy,
+    Damaged,
+    Entry,
+    Fenced,
+    Kind,
+    Logged,
+    Record,
+    Snapshot,
+)
 
 # The lock of a host that was killed is held for a few seconds more.
 LOCK_PATIENCE = 6.0
@@ -31,6 +41,8 @@ _ADD_RECORDS = """INSERT INTO journal SELECT unnest(from_json(?,
 _ADD_ENTRIES = """INSERT INTO table_log SELECT unnest(from_json(?, '[{"seq": "BIGINT", "kind": "TEXT", "turn": "BIGINT",
     "body": "TEXT", "subject": "TEXT", "key": "TEXT", "number": "BIGINT"}]'), recursive := true), ?
     FROM meta WHERE epoch = ?"""
+_SET_LENGTHS = """UPDATE table_log SET journal_seq = given.length FROM (SELECT unnest(from_json(?,
+    '[{"seq": "BIGINT", "length": "BIGINT"}]'), recursive := true)) given WHERE table_log.seq = given.seq"""
 _FIRST_BREAK = """
 SELECT min(position) FROM (
     SELECT seq, digest, row_number() OVER w AS position, sha256(lag(digest, 1, '') OVER w || body) AS due
@@ -139,6 +151,17 @@ class DuckStore:
         return [
             Entry(*row) for row in self._all(f"{_ENTRY} WHERE kind = 'input' AND turn NOT IN ({done}) ORDER BY seq")
         ]
+
+    def log(self) -> list[Logged]:
+        rows = self._all("SELECT journal_seq, kind, turn, body, subject, key, number FROM table_log ORDER BY seq")
+        return [Logged(Entry(*row[1:]), row[0]) for row in rows]
+
+    def restore(self, records: Sequence[Record], log: Sequence[Logged]) -> None:
+        """Fills a world that is being created with the start of another's two logs."""
+        for start in range(0, max(len(records), len(log)), 5000):
+            self.append(records[start : start + 5000], [each.entry for each in log[start : start + 5000]])
+        lengths = json.dumps([{"seq": seq, "length": each.journal_seq} for seq, each in enumerate(log, 1)])
+        self._expect(len(log), _SET_LENGTHS, lengths)
 
     def close(self) -> None:
         self._db.close()
