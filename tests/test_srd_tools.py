@@ -87,9 +87,9 @@ def test_treasure_keeps_to_its_budget(seed, budget, most_things):
     ("levels", "danger", "budget"),
     [((1,), "low", 50), ((1, 1), "moderate", 150), ((2, 3), "high", 600), ((5, 5, 5, 5), "high", 4400)],
 )
-def test_an_encounter_fills_the_srds_budget_and_no_more(terrain, levels, difficulty, budget):
+def test_an_encounter_fills_the_srds_budget_and_no_more(terrain, levels, danger, budget):
     for seed in range(8):
-        result = call("encounter", seed=seed, levels=levels, danger=difficulty, terrain=terrain)
+        result = call("encounter", seed=seed, levels=levels, danger=danger, terrain=terrain)
         assert result.hostile
         assert budget / 2 <= worth(result) <= budget
         assert len(result.characters) <= min(4, 2 * len(levels))
