@@ -88,6 +88,7 @@ def test_any_text_is_refused_or_gives_a_receipt_that_checks(text):
 
 async def test_a_roll_is_public_or_private_and_no_character_sees_it(table, standin):
     ash = await table.join("Ash")
+    await table.govern(shared_knowledge="party_omniscient")
     (public,) = (await table.play("/roll 2d6+3 luck")).of("roll.result")
     assert (public["total"], public["own"]) == (sum(public["dice"]) + 3, True)
     assert (await table.play("/proll d%")).of("roll.result")[0]["thrown"][0]["sides"] == 100

@@ -18,7 +18,7 @@ from tests.table import Played
 
 pytestmark = pytest.mark.host
 
-KINDS = ("World", "PlayAgent", "TurnClock", "DiceAuthority", "Persona", "Gateway")
+KINDS = ("RulesEngine", "World", "PlayAgent", "TurnClock", "DiceAuthority", "Persona", "Gateway")
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
@@ -73,7 +73,7 @@ async def test_a_host_outlives_each_actor_and_a_kill_costs_only_the_restart(tmp_
             second = await asyncio.to_thread(run, "play", *arguments[:-2])
             assert (second.returncode, second.stderr.count("\n")) == (1, 1)
             assert "open in another host" in second.stderr
-            assert "6 rolls verified" in run("world", "verify", "mill", "--data-dir", tmp_path).stdout
+            assert "7 rolls verified" in run("world", "verify", "mill", "--data-dir", tmp_path).stdout
 
             standin.will("persona", ['"Thank you kindly. And ', asyncio.Event()])
             playing = asyncio.create_task(play("give Ada a coin"))

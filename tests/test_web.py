@@ -182,3 +182,21 @@ async def test_two_devices_share_a_question_and_one_s_own_words_can_be_flagged(b
     await other.sees("Someone has asked to stop")
     seen = (await ash.history()).text
     assert ("gives a coin" in seen, "offal" in seen) == (True, False)
+
+
+async def test_a_fight_shows_its_order_and_a_roll_waits_for_the_click(browser, host, table):
+    kit, ash = await browser.open(host.own_link()), await guest(browser, host)
+    await kit.page.get_by_text("Your sheet").click()
+    await expect(kit.page.locator(".character-sheet")).to_contain_text("Defence")  # The 2d6 engine's own word.
+    await kit.type("I punch Bo")
+    await ash.sees("Kit is rolling Attack, needing 6", ".pending")
+    await ash.never_sees("the blow lands")
+    await expect(ash.page.locator(".order li")).to_have_count(0)
+    await kit.click("Roll Attack, needing 6")
+    await ash.sees("Kit rolls Attack", ".roll.won")
+    await expect(ash.story.locator(".pending")).to_have_count(0)
+    await expect(ash.story.locator(".roll.won .die.d6").first).to_be_visible()
+    await expect(ash.page.locator(".order [aria-current]")).to_have_text("You")
+    await expect(kit.page.locator(".status")).to_have_text("Ash is to act. You can speak and look.")
+    await ash.click("End turn")
+    await kit.sees("Round 2: your turn.")

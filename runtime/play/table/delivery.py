@@ -29,7 +29,7 @@ def deliveries(state: State, events: Sequence[Event], readers: Sequence[Id]) -> 
     relayed: list[Percept] = []
     for event, public, players in seen:
         yield from (Delivery(player, event.percept, public) for player in players if player in readers)
-        if not (omniscient or AUDIENCE in readers) or public.manner == "whispered" or public in relayed:
+        if not (omniscient or AUDIENCE in readers) or _is_private(public) or public in relayed:
             continue
         relayed.append(public)
         witnesses = {player for _, other, players in seen if other == public for player in players}
@@ -44,3 +44,7 @@ def deliveries(state: State, events: Sequence[Event], readers: Sequence[Id]) -> 
                 shown = omniscient and reader not in witnesses and not stands_there
             if shown:
                 yield Delivery(reader, public, public, through.name)
+
+
+def _is_private(percept: Percept) -> bool:
+    return percept.manner == "whispered" or bool(percept.roll and percept.roll.private)
