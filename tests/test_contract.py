@@ -10,11 +10,18 @@ import pytest
 
 from tablestage.proto import messages as m
 from tablestage.proto.asyncapi import document
+from tests.easels import Easel
 from tests.hosts import ROOT
 from tests.listeners import until
 
 FILE = ROOT / "proto/asyncapi.json"
 PARSER = ROOT / "tests/asyncapi"
+
+
+@pytest.fixture
+async def overrides():
+    async with Easel().serving() as easel:
+        yield {"image_url": easel.url, "images": {"width": 64, "height": 64}}
 
 
 def problems(frame, operation):
@@ -46,7 +53,7 @@ def test_the_official_parser_accepts_it():
 async def test_real_traffic_of_every_kind_fits_it(host, table, standin):
     sent, received = [], []
     async with AsyncExitStack() as stack:
-        socket = await stack.enter_async_context(host.socket(await host.admitted(), "&view=true"))
+        socket = await stack.enter_async_context(host.socket(await host.admitted(), "&view=true&reveal=true"))
 
         async def exchange(payload, ends="turn.closed"):
             sent.append(m.Frame.of(payload, sender_id="player").model_dump(mode="json"))
@@ -55,9 +62,15 @@ async def test_real_traffic_of_every_kind_fits_it(host, table, standin):
 
         await exchange(m.CreateCharacter(name="Ash"), "character.view")
         standin.delay = 0.05
+        await exchange(m.PlayerInput(text="/roll 2d6"), "roll.pending")
+        await exchange(m.RollReveal(number=received[-1]["payload"]["number"]))
+        await exchange(m.PlayerInput(text="/rules attack"))
         for text in ("give a coin", "Ada, hello", "take the millstone", "/ooc hello", "/time", "a" * 4001):
             await exchange(m.PlayerInput(text=text))
-        await exchange(m.PlayerInput(text="I search the cobbles"), "turn.narrated")
+        await exchange(m.PlayerInput(text="I search the cobbles"), "roll.pending")
+        await exchange(m.RollReveal(number=received[-1]["payload"]["number"]), "turn.narrated")
+        while not {"image.scene", "character.sheet"} <= {each["type"] for each in received}:
+            received.extend(await until(socket, None))
         await exchange(m.SafetyFlag(topic="eels"), "safety.interrupted")
         await exchange(m.PageRequest(), "log.page")
     assert {each["type"] for each in sent + received} == {

@@ -12,6 +12,7 @@ from tablestage.gateway.players.creation import creation_routes
 from tablestage.gateway.players.house import House
 from tablestage.gateway.players.library import library_routes
 from tablestage.gateway.players.lobby import lobby_routes
+from tablestage.gateway.players.pictures import picture_routes
 from tablestage.gateway.players.socket import attend
 from tablestage.gateway.throttle import Throttle
 
@@ -36,6 +37,7 @@ def player_app(house: House) -> FastAPI:
     app.include_router(lobby_routes(house, list(providers)))
     app.include_router(library_routes(house))
     app.include_router(creation_routes(house))
+    app.include_router(picture_routes(house))
 
     @app.get("/")
     async def page() -> FileResponse:

@@ -8,6 +8,7 @@ from fastapi import HTTPException, Request
 
 from tablestage.config.settings import Settings
 from tablestage.gateway.connections import Connections
+from tablestage.gateway.gallery import Gallery
 from tablestage.gateway.identity.signing_in import bearer
 from tablestage.gateway.notes import Notes
 from tablestage.gateway.site import Site
@@ -15,7 +16,7 @@ from tablestage.gateway.throttle import Throttle
 from tablestage.inference.speech.jobs import Ears
 from tablestage.proto import messages as m
 from tablestage.runtime.play.clock import TurnClock
-from tablestage.runtime.play.table.front import Front
+from tablestage.runtime.play.table.studio import Studio
 from tablestage.runtime.rules.engine import Engine
 from tablestage.runtime.rules.remote import RemoteResolver
 from tablestage.runtime.store.library import Library
@@ -29,7 +30,7 @@ class House:
     site: Site
     roster: Roster
     connections: Connections
-    front: Front
+    front: Studio
     clock: TurnClock
     speech: Ears
     engine: Engine
@@ -40,6 +41,10 @@ class House:
     @cached_property
     def rules(self) -> RemoteResolver:
         return RemoteResolver(self.engine)
+
+    @cached_property
+    def gallery(self) -> Gallery | None:
+        return Gallery(self.settings, self.front) if self.settings.image_url else None
 
     @property
     def library(self) -> Library:

@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import structlog
 from fastapi import WebSocket
@@ -12,6 +12,7 @@ from tablestage.gateway.connections import Connection
 from tablestage.gateway.players.hearing import Hearing
 from tablestage.gateway.players.house import House
 from tablestage.gateway.players.inputs import Inputs
+from tablestage.gateway.players.pictures import Viewing
 from tablestage.gateway.players.sheets import sheet_for
 from tablestage.gateway.racing import first_of
 from tablestage.inference.speech.jobs import MAX_SECONDS
@@ -67,6 +68,7 @@ class _Sitting:
     wants_view: bool
     reveals: bool
     after: int | None
+    moved_on: asyncio.Event = field(default_factory=asyncio.Event)  # Its scene may have changed.
 
     async def run(self) -> None:
         with closing(Hearing(self.house, self.connection.world, self._send)) as hearing:
@@ -97,7 +99,7 @@ class _Sitting:
     async def _relay(self, inputs: Inputs) -> None:
         while True:
             subject = inputs.subject
-            views = [self._views(subject)] if subject and self.wants_view else []
+            views = [self._views(subject), self._pictures(subject)] if subject and self.wants_view else []
             await first_of(self.connection.reseated.wait(), *([self._messages(subject)] if subject else []), *views)
             await self._welcome(inputs)
 
@@ -113,6 +115,7 @@ class _Sitting:
                 await self._send(heard.waiting)
             last = replace(heard, frames=())
             self.connection.stale.set()
+            self.moved_on.set()
 
     async def _views(self, subject: Id) -> None:
         last, last_stage, last_sheet = None, None, None
@@ -129,6 +132,17 @@ class _Sitting:
                     if sheet != last_sheet:
                         await self._send(sheet.model_copy(update={"sheet_schema": None}) if last_sheet else sheet)
                     last_sheet = sheet
+
+    async def _pictures(self, subject: Id) -> None:
+        """Never returns, since the connection would end with it."""
+        try:
+            if gallery := self.house.gallery:
+                viewing = Viewing(self.house.front, gallery, self.connection.world, subject, self._send)
+                await viewing.follow(self.moved_on)
+        except UserError as error:  # A template, workflow or tier that can't be used costs only the pictures.
+            log.warning("a table has no pictures", reason=str(error))
+            await self._send(m.Picture())
+        await asyncio.Event().wait()
 
     async def _send(self, payload: m.Payload) -> None:
         await self._write(m.Frame.of(payload, campaign_id=self.connection.world).model_dump_json())

@@ -1,0 +1,1 @@
+"""Image providers. They know no game: `contract.py` has all that a caller needs."""
