@@ -155,6 +155,7 @@ class Images(Section):
     template: FullPath | None = None
     workflow: FullPath | None = None  # ComfyUI's, in its API format.
     avoid_field: str | None = None  # Where an OpenAI-compatible server takes a negative prompt, if it does.
+    avoid_in_words: bool = False  # For a model that follows instructions.
     extra: dict[str, JsonValue] = {}
     timeout: float = Field(180, gt=0)
     at_once: int = Field(1, ge=1, le=16)

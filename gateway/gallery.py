@@ -113,6 +113,6 @@ class Gallery:
 
 def _manner(settings: Settings) -> tuple[str, str, bytes]:
     """The settings that change how a picture looks."""
-    looks = settings.images.model_dump_json(include={"model", "width", "height", "avoid_field", "extra"})
+    looks = settings.images.model_dump_json(exclude={"template", "workflow", "timeout", "at_once", "cache_mb"})
     workflow = settings.images.workflow if settings.image_provider == "comfyui" else None
     return settings.image_provider, looks, workflow.read_bytes() if workflow else b""

@@ -10,6 +10,7 @@ import pytest
 
 from tablestage.proto import messages as m
 from tablestage.proto.asyncapi import document
+from tablestage.proto.rolls import Rolls
 from tests.easels import Easel
 from tests.hosts import ROOT
 from tests.listeners import until
@@ -79,3 +80,11 @@ async def test_real_traffic_of_every_kind_fits_it(host, table, standin):
     assert [problem for each in sent for problem in problems(each, "fromPlayer")] == []
     assert [problem for each in received for problem in problems(each, "toPlayer")] == []
     assert problems(received[0] | {"payload": {"title": 7}}, "toPlayer")
+
+
+async def test_a_player_downloads_their_own_rolls(host, table):
+    await table.play("/roll 2d6")
+    status, export = await host.player("GET", "tables/test/rolls", key=host.key)
+    assert (status, [len(each.dice) for each in Rolls.model_validate(export).rolls]) == (200, [2])
+    assert (await host.player("GET", "tables/test/rolls"))[0] == 401
+    assert (await host.player("GET", "tables/test/rolls", key=await host.admitted()))[0] == 409

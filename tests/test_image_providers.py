@@ -56,9 +56,9 @@ async def test_a_picture_comes_back_as_pixels_alone_and_every_call_has_the_key(e
 
 
 @pytest.mark.parametrize("path", ["", "/", "/v1", "/v1/images/generations"])
-async def test_openai_is_asked_in_its_own_shape_and_told_the_limits_in_words(easel, painter, path):
+async def test_openai_is_asked_in_its_own_shape_and_no_barred_topic_is_named(easel, painter, path):
     await paint(painter(url=easel.url + path, model="dall-e-3", extra={"quality": "hd"}))
-    prompt = "A mill.\nNo gore.\nDo not show: spiders, nudity, sexual content, gore."
+    prompt = "A mill. Safe for work."
     assert easel.asked == [
         {"model": "dall-e-3", "prompt": prompt, "n": 1, "size": "96x64", "response_format": "b64_json", "quality": "hd"}
     ]
@@ -66,7 +66,12 @@ async def test_openai_is_asked_in_its_own_shape_and_told_the_limits_in_words(eas
 
 async def test_a_server_that_has_a_negative_prompt_is_given_the_limits_there(easel, painter):
     await paint(painter(avoid_field="negative_prompt"))
-    assert (easel.prompts, easel.asked[0]["negative_prompt"]) == (["A mill."], "spiders, nudity, sexual content, gore")
+    assert easel.asked[0]["negative_prompt"] == "spiders, nudity, sexual content, gore"
+
+
+async def test_a_model_that_follows_instructions_is_told_the_limits_in_words(easel, painter):
+    await paint(painter(avoid_in_words=True))
+    assert easel.prompts == ["A mill.\nNo gore.\nDo not show: spiders, nudity, sexual content, gore."]
 
 
 def test_a_lower_tier_bars_more_and_every_tier_bars_something():
@@ -165,17 +170,17 @@ async def test_a_slow_server_is_given_up_on_and_left_with_no_work(easel, painter
 async def test_comfyui_gets_a_whole_workflow_in_which_the_scene_stays_text(easel, painter):
     await paint(painter("comfyui"), 'A "mill" (ruined:9), {seed} embedding:x')
     inputs = {id: node["inputs"] for id, node in easel.prompts[0].items()}
-    assert inputs["wanted"]["text"] == r'A "mill" \(ruined:9\), {seed} embedding x'
+    assert inputs["wanted"]["text"] == r'A "mill" \(ruined:9\), {seed} embedding x Safe for work.'
     assert inputs["unwanted"]["text"].startswith("spiders, nudity, sexual content, gore")
     assert (inputs["sampler"]["seed"], inputs["checkpoint"]["ckpt_name"]) == (7, "first.safetensors")
 
 
-async def test_a_host_s_workflow_is_read_as_saved_and_one_with_no_negative_is_told_in_words(easel, painter, tmp_path):
+async def test_a_host_s_workflow_is_read_as_saved_and_needs_no_negative_prompt(easel, painter, tmp_path):
     nodes = json.loads(WORKFLOW.replace("{avoid}", "blur"))
     nodes["9"] = {"class_type": "SaveImage", "inputs": {"images": ["decoder", 0], "filename_prefix": "{tier}"}}
     (file := tmp_path / "own.json").write_text(json.dumps(nodes, indent=1), encoding="utf-8-sig", newline="\r\n")
     await paint(painter("comfyui", workflow=file, model="second.safetensors"))
-    assert "Do not show: spiders" in easel.prompts[0]["wanted"]["inputs"]["text"]
+    assert "spiders" not in json.dumps(easel.prompts)
     assert easel.prompts[0]["9"]["inputs"]["filename_prefix"] == "standard"
 
 
@@ -210,7 +215,7 @@ async def test_withdrawing_from_comfyui_never_interrupts_someone_else_s_run(ease
     easel.queue["theirs"] = {}
     easel.go.clear()
     painting = asyncio.create_task(paint(painter("comfyui")))
-    await eventually(lambda: any(path.startswith("/history") for _, path, _ in easel.calls))
+    await eventually(lambda: easel.asked)
     painting.cancel()
     await asyncio.wait([painting])
     assert list(easel.queue) == ["theirs"]

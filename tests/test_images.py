@@ -31,7 +31,7 @@ async def easel():
 @pytest.fixture
 def overrides(request, easel):
     given = getattr(request, "param", {})
-    images = {"width": 768, "height": 512} | given.get("images", {})
+    images = {"width": 768, "height": 512, "avoid_field": "negative_prompt"} | given.get("images", {})
     return {"image_url": easel.url, "image_key": "sesame", **given, "images": images}
 
 
@@ -79,7 +79,7 @@ async def test_the_prompt_holds_what_anyone_there_sees_and_nothing_else(host, ea
     for seen in ("The yard in the morning", "Cobbles and a café table.", "Ada the miller", "a millstone"):
         assert seen in shown["alt"]
         assert seen.split(" in ")[0].lower() in prompt.lower()
-    assert "Do not show: spiders, drowning" in prompt
+    assert easel.asked[0]["negative_prompt"].startswith("spiders, drowning")
     assert [each for each in ("NOTE", "SECRET", "ruby", "locket", "tracks", "Kit", "axe") if each in prompt] == []
 
 
@@ -157,7 +157,7 @@ async def test_a_flag_removes_the_picture_for_good_and_its_topic_joins_later_pro
         await table.play("go to the loft")
         assert "loft" in (await picture(kit))["alt"]
         await table.play("go to the yard")
-    assert "Do not show: spiders, drowning, eels" in easel.prompts[1]
+    assert easel.asked[1]["negative_prompt"].startswith("spiders, drowning, eels")
     await table.worlds.shut()
     assert await table.worlds.shot_for(WORLD, table.player) is None
 
@@ -166,7 +166,7 @@ async def test_a_flag_removes_the_picture_for_good_and_its_topic_joins_later_pro
 async def test_a_flag_stops_a_picture_in_flight(host, easel, settings):
     easel.go.clear()
     async with host.socket(query=VIEW) as kit:
-        await eventually(lambda: easel.asked and easel.calls[-1][1] != "/prompt")
+        await eventually(lambda: easel.asked)
         await kit.send(frame("safety.flag"))
         await eventually(lambda: easel.hung_up or easel.history)
         easel.go.set()
@@ -232,8 +232,8 @@ async def test_a_host_s_template_can_t_leave_the_limits_out(settings, models, pa
     own = settings.model_copy(update={"images": settings.images.model_copy(update={"template": file})})
     async with local_table(own, models, pack) as table, listening(table) as host, host.socket(query=VIEW) as kit:
         await picture(kit)
-    assert easel.prompts[0].startswith("Woodcut of the yard\nDanger and violence are fine")
-    assert "spiders" in easel.prompts[0]
+    assert easel.prompts == ["Woodcut of the yard Safe for work."]
+    assert "spiders" in easel.asked[0]["negative_prompt"]
 
 
 async def test_the_image_tier_never_ranks_above_the_text_s(host, table, easel):
@@ -249,7 +249,7 @@ async def test_the_image_tier_never_ranks_above_the_text_s(host, table, easel):
         await picture(kit)
         assert (await patched(maturity_tier="family_friendly"))[:2] == (200, "family_friendly")
         assert [bool((await picture(kit))["id"]) for _ in range(2)] == [False, True]
-    assert "fit for children" in easel.prompts[1]
+    assert "wholesome" in easel.prompts[1]
 
 
 async def test_a_pack_whose_image_tier_ranks_above_its_text_s_makes_no_world(settings, tmp_path):

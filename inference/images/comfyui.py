@@ -7,7 +7,7 @@ from contextlib import suppress
 from pydantic import BaseModel, Field, JsonValue, RootModel
 
 from tablestage.config.settings import Images
-from tablestage.inference.images.contract import Context, ImageError, Maturity, negative_prompt, with_limits
+from tablestage.inference.images.contract import Context, ImageError, Maturity, negative_prompt, positive_prompt
 from tablestage.inference.images.server import ImageServer
 from tablestage.inference.images.workflows import Workflow
 
@@ -59,7 +59,7 @@ class ComfyUi:
     async def paint(self, prompt: str, context: Context, maturity: Maturity) -> bytes:
         settings, blanks = self._settings, self._workflow.blanks
         values: dict[str, str | int] = {
-            "prompt": _plain(prompt if "avoid" in blanks else with_limits(prompt, context, maturity)),
+            "prompt": _plain(positive_prompt(prompt, context, maturity, in_words=settings.avoid_in_words)),
             "avoid": _plain(negative_prompt(context, maturity)),
             "tier": maturity.id,
             "seed": context.seed,
@@ -67,11 +67,12 @@ class ComfyUi:
             "height": settings.height,
             "model": settings.model or (await self._first_checkpoint() if "model" in blanks else ""),
         }
-        id = (await self._server.json(_Queued, "prompt", {"prompt": self._workflow.filled(values)})).prompt_id
+        queuing = asyncio.create_task(self._server.json(_Queued, "prompt", {"prompt": self._workflow.filled(values)}))
         try:
-            run = await self._finished(id)
+            # Shielded, because a run can be withdrawn only by the id that this answers with.
+            run = await self._finished((await asyncio.shield(queuing)).prompt_id)
         except (asyncio.CancelledError, ImageError):
-            await self._withdraw(id)
+            await self._withdraw(queuing)
             raise
         return await self._server.call("view", query=_picture_of(run).model_dump())
 
@@ -88,10 +89,11 @@ class ComfyUi:
             await asyncio.sleep(pause := min(pause * 1.5, _SLOWEST_POLL))
         return history[id]
 
-    async def _withdraw(self, id: str) -> None:
+    async def _withdraw(self, queuing: asyncio.Task[_Queued]) -> None:
         """An older ComfyUI interrupts whatever is running, so it is asked only when that is ours."""
         with suppress(ImageError, TimeoutError):
             async with asyncio.timeout(_WITHDRAWAL_SECONDS):
+                id = (await queuing).prompt_id
                 await self._server.call("queue", {"delete": [id]})
                 if any(each[1:2] == [id] for each in (await self._server.json(_Queue, "queue")).queue_running):
                     await self._server.call("interrupt", {"prompt_id": id})

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-# By the rank of the shipped tiers. A tier's own text is prose, which a negative prompt can't use.
-_UNFIT = ((2, ("nudity", "sexual content")), (1, ("gore",)), (0, ("blood", "horror", "violence")))
+# From rank 0 up, as the shipped tiers go. A tier's own text names what it bars, which a diffusion model would draw.
+_MOODS = ("Gentle, wholesome and safe for work.", "Safe for work.", "Tasteful.")
+_UNFIT = (("blood", "horror", "violence"), ("gore",), ("nudity", "sexual content"))
 
 
 class ImageError(Exception):
@@ -23,6 +24,11 @@ class Maturity:
     rank: int
     guidance: str
 
+    @property
+    def step(self) -> int:
+        """The shipped rank that it is nearest to."""
+        return min(max(self.rank, 0), len(_MOODS) - 1)
+
 
 class Provider(Protocol):
     async def paint(self, prompt: str, context: Context, maturity: Maturity) -> bytes:
@@ -30,10 +36,12 @@ class Provider(Protocol):
 
 
 def negative_prompt(context: Context, maturity: Maturity) -> str:
-    unfit = (word for rank, words in _UNFIT if min(maturity.rank, _UNFIT[0][0]) <= rank for word in words)
-    return ", ".join((*context.avoid, *unfit))
+    unfit = (word for words in reversed(_UNFIT[maturity.step :]) for word in words)
+    return ", ".join(dict.fromkeys((*context.avoid, *unfit)))
 
 
-def with_limits(prompt: str, context: Context, maturity: Maturity) -> str:
-    """For a model that takes no negative prompt, and so must be told in words."""
-    return f"{prompt}\n{maturity.guidance}\nDo not show: {negative_prompt(context, maturity)}."
+def positive_prompt(prompt: str, context: Context, maturity: Maturity, *, in_words: bool) -> str:
+    """What is barred is named only to a model that follows instructions. Any other would take it for a subject."""
+    if in_words:
+        return f"{prompt}\n{maturity.guidance}\nDo not show: {negative_prompt(context, maturity)}."
+    return f"{prompt} {_MOODS[maturity.step]}"

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, Field, JsonValue
 
 from tablestage.config.settings import Images
-from tablestage.inference.images.contract import Context, ImageError, Maturity, negative_prompt, with_limits
+from tablestage.inference.images.contract import Context, ImageError, Maturity, negative_prompt, positive_prompt
 from tablestage.inference.images.server import ImageServer, Rejected
 
 
@@ -31,9 +31,8 @@ class OpenAiImages:
         if settings.model:
             body["model"] = settings.model
         if settings.avoid_field:
-            body |= {"prompt": prompt, settings.avoid_field: negative_prompt(context, maturity)}
-        else:
-            body["prompt"] = with_limits(prompt, context, maturity)
+            body[settings.avoid_field] = negative_prompt(context, maturity)
+        body["prompt"] = positive_prompt(prompt, context, maturity, in_words=settings.avoid_in_words)
         image = (await self._generate(body)).data[0]
         if image.b64_json:
             return _decoded(image.b64_json)

@@ -110,7 +110,7 @@ class ShotPrompt:
             raise UserError(f"{source}:{error.lineno}: {error.message}") from None
 
     def render(self, shot: Shot) -> str:
-        """The provider adds the limits, so a host's template can't leave them out."""
+        """The shot is within the limits already, so a host's template can't get round them."""
         seen = {name: getattr(shot, name) for name in ("place", "time", "description", "people", "things", "setting")}
         try:
             return " ".join(self._template.render(seen, style=self._style).split())

@@ -50,6 +50,7 @@ export class Picture {
     const onclick = () => {
       this.#enlarged = dialog("The scene", canvasOf(bitmap, alt));
       this.#enlarged.classList.add("enlarged");
+      this.#enlarged.style.setProperty("--shape", bitmap.width / bitmap.height);
     };
     fill(this.root, el("button", { type: "button", onclick }, el("span.unseen", "Enlarge the picture:"), canvasOf(bitmap, alt)));
     this.root.hidden = false;
