@@ -100,8 +100,9 @@ class PromptPart(BaseModel):
 
 class ModelCall(BaseModel):
     lane: str
-    messages: list[PromptPart] = []
-    """The prompt."""
+    model: str = ""
+    messages: list[PromptPart] | None = None
+    """The prompt. Null for a call that was made while the `dev` setting was off."""
     reply: str
     started: float
     seconds: float
