@@ -8,6 +8,8 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from starlette.requests import HTTPConnection
 
 from tablestage.gateway.operator.desk import Desk
+from tablestage.gateway.operator.dev import dev_routes
+from tablestage.gateway.operator.forks import fork_routes
 from tablestage.gateway.operator.reviews import review_routes
 from tablestage.gateway.operator.system import system_routes
 from tablestage.gateway.operator.tables import table_routes
@@ -34,6 +36,9 @@ def operator_app(desk: Desk) -> FastAPI:
     app.include_router(table_routes(desk))
     app.include_router(system_routes(desk))
     app.include_router(review_routes(desk))
+    app.include_router(fork_routes(desk))
+    if desk.settings.dev:
+        app.include_router(dev_routes(desk.office))
 
     @app.get("/")
     async def page() -> FileResponse:

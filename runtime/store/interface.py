@@ -91,4 +91,7 @@ class Store(Protocol):
     def unfinished(self) -> list[Entry]:
         """The inputs whose turns have no `finished` entry."""
 
+    def log(self) -> list[Logged]:
+        """The whole table log, in order."""
+
     def close(self) -> None: ...

@@ -7,14 +7,16 @@ from pathlib import Path
 from tablestage.config.errors import UserError
 from tablestage.runtime.store.duck import LOCK_PATIENCE, DuckStore
 
+LONGEST_NAME = 64
+
 
 @dataclass(frozen=True)
 class Shelf:
     data_dir: Path
 
     def path(self, name: str) -> Path:
-        if not re.fullmatch(r"\w[\w -]{0,63}", name):
-            raise UserError(f"{name!r} can't name a world. Use up to 64 letters, digits, spaces, - and _.")
+        if not re.fullmatch(r"\w[\w -]*", name) or len(name) > LONGEST_NAME:
+            raise UserError(f"{name!r} can't name a world. Use up to {LONGEST_NAME} letters, digits, spaces, - and _.")
         return self.data_dir / "worlds" / f"{name}.duckdb"
 
     @property

@@ -2,11 +2,12 @@
 
 import { button, choice, el, field, fill } from "../common/dom.js";
 import { api } from "./api.js";
+import { fork } from "./fork.js";
 import { review } from "./review.js";
 import { audit, campaign, people, security } from "./table.js";
 import { system } from "./system.js";
 
-const SECTIONS = { People: people, Review: review, Campaign: campaign, Security: security, Audit: audit, System: system };
+const SECTIONS = { People: people, Review: review, Campaign: campaign, Security: security, Audit: audit, Fork: fork, System: system };
 const REFRESH_MS = 3000;
 
 const [controls, problem, section] = ["controls", "problem", "section"].map((id) => document.getElementById(id));
@@ -29,7 +30,11 @@ async function draw(name = current, onlyIfChanged = false) {
   problem.textContent = "";
   picker.closest("label").hidden = !table;
   for (const tab of tabs) tab.ariaCurrent = tab.value === name ? "page" : null;
-  fill(section, await SECTIONS[name]({ path, table, tiers, redraw: () => draw(), recount }));
+  fill(section, await SECTIONS[name]({ path, table, tiers, redraw: () => draw(), recount, added }));
+}
+
+function added(world) {
+  picker.append(el("option", { value: world }, world));
 }
 
 async function recount() {

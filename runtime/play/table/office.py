@@ -1,7 +1,9 @@
 """What the World does for the operator. Nothing on a player's connection leads here."""
 
+import asyncio
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from tablestage.config.errors import UserError
@@ -10,9 +12,12 @@ from tablestage.runtime.content.tiers import tier_named
 from tablestage.runtime.kernel.commands import Decree, Govern
 from tablestage.runtime.kernel.things import Governance, Id, Subject
 from tablestage.runtime.kernel.vocabulary import Retire
+from tablestage.runtime.play.table.cuts import cut_at
+from tablestage.runtime.play.table.forking import Forked, write_fork
+from tablestage.runtime.play.table.inspecting import TurnLine, latest_lines
 from tablestage.runtime.play.table.mail import AUDIENCE
 from tablestage.runtime.play.table.reports import Report, report
-from tablestage.runtime.play.table.tables import Tables
+from tablestage.runtime.play.table.workshop import Workshop
 
 _TOLD = {
     "pvp_policy": "player versus player",
@@ -31,7 +36,7 @@ class Seated:
     status: str
 
 
-class Office(Tables):
+class Office(Workshop):
     async def report(self, world: str, kind: Report) -> str:
         return report(self._turns(world).table, kind)
 
@@ -82,6 +87,19 @@ class Office(Tables):
             batch.audit(
                 "operator", "retire", {"who": turns.table.state.things[subject].name}, "set in the panel", "committed"
             )
+
+    async def latest_lines(self, world: str, most: int) -> list[TurnLine]:
+        return latest_lines(self._turns(world).table, most)
+
+    async def fork(self, world: str, at: int, to: str | None = None, keep_dice: bool = False) -> Forked:
+        """The tables play on while it is written."""
+        async with self._forking:
+            cut = cut_at(self._turns(world).table, at)
+            return await asyncio.to_thread(write_fork, self._settings, cut, to, keep_dice=keep_dice)
+
+    @cached_property
+    def _forking(self) -> asyncio.Lock:
+        return asyncio.Lock()  # Two at once would choose the same name.
 
     async def warn(self, text: str) -> None:
         for world in list(self._open):

@@ -1,0 +1,125 @@
+"""Branches a world at the end of a turn. The original is only read.
+
+A fork is the start of the original's two logs, and then whatever it takes to make that safe to play on from.
+"""
+
+import secrets
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import count
+
+from tablestage.config.errors import UserError
+from tablestage.config.settings import Settings
+from tablestage.proto import messages as m
+from tablestage.runtime.kernel.commands import Govern
+from tablestage.runtime.play.table.cuts import Cut, cut_at
+from tablestage.runtime.play.table.reseeding import reseed
+from tablestage.runtime.play.table.safety import raise_flag
+from tablestage.runtime.play.table.table import Table
+from tablestage.runtime.play.table.turns import Turns
+from tablestage.runtime.store.duck import DuckStore
+from tablestage.runtime.store.interface import Logged
+from tablestage.runtime.store.roster import Roster
+from tablestage.runtime.store.shelf import LONGEST_NAME, Shelf
+
+_CUT_SHORT = m.Notice(text="This line was still being played when the story was forked. What you were shown stands.")
+
+
+@dataclass(frozen=True)
+class Forked:
+    name: str
+    turn: int
+    keep_dice: bool
+    interrupted: tuple[int, ...]  # Turns that were running or waiting at that moment.
+    flagged: tuple[int, ...]  # Turns that have been flagged since, and are hidden in the fork too.
+
+    @property
+    def text(self) -> str:
+        dice = "the same dice, so no player is admitted" if self.keep_dice else "new dice and the same players"
+        notes = {"Cut short, being open then": self.interrupted, "Hidden, being flagged since": self.flagged}
+        told = (f" {note}: turn {', '.join(map(str, turns))}." for note, turns in notes.items() if turns)
+        return f"Made {self.name!r} from turn {self.turn}, with {dice}.{''.join(told)}"
+
+
+def fork(settings: Settings, world: str, at: int, to: str | None = None, *, keep_dice: bool = False) -> Forked:
+    """For a world that no host has open. Otherwise it raises `Busy`, and that host's `Office.fork` is the way."""
+    with closing(Shelf(settings.data_dir).open(world, patience=0)) as store:
+        cut = cut_at(Table(store, world), at)
+    return write_fork(settings, cut, to, keep_dice=keep_dice)
+
+
+def write_fork(settings: Settings, cut: Cut, to: str | None, *, keep_dice: bool) -> Forked:
+    shelf = Shelf(settings.data_dir)
+    name = _free_name(shelf, cut) if to is None else to
+    _must_be_free(shelf, name)
+    try:
+        roster = Roster.open(settings.data_dir)
+        with DuckStore.creating(shelf.path(name), cut.first_seed) as store:
+            store.restore(cut.records, [_readdressed(each, name) for each in cut.log])
+            turns = Turns(Table(store, name), settings.play)
+            interrupted = _end_open_turns(turns, cut)
+            _honour_flags(turns, cut)
+            _announce(turns.table, cut, keep_dice=keep_dice)
+            _must_be_free(shelf, name)  # A long world takes a while, and the lobby makes tables too.
+            roster.forget_table(name)
+    except OSError as error:
+        raise UserError(f"Can't write the fork to {settings.data_dir}: {error.strerror}.") from None
+    roster.list_table(name, turns.table.state.campaign.title)
+    # Whoever plays with the same dice learns the original's coming rolls.
+    for member in () if keep_dice else roster.members(world=cut.world):
+        roster.set_member(replace(member, world=name))
+    return Forked(name, cut.turn, keep_dice, interrupted, tuple(sorted(cut.flagged_turns)))
+
+
+def _free_name(shelf: Shelf, cut: Cut) -> str:
+    endings = (f"-at-{cut.turn}{f'-{n}' if n > 1 else ''}" for n in count(1))
+    names = (cut.world[: LONGEST_NAME - len(ending)] + ending for ending in endings)
+    return next(name for name in names if not shelf.path(name).exists())
+
+
+def _must_be_free(shelf: Shelf, name: str) -> None:
+    if shelf.path(name).exists():
+        raise UserError(f"There is already a world named {name!r}. Choose another name for the fork.")
+
+
+def _readdressed(logged: Logged, world: str) -> Logged:
+    if logged.entry.kind != "message":
+        return logged
+    frame = m.Frame.model_validate_json(logged.entry.body).model_copy(update={"campaign_id": world})
+    return replace(logged, entry=replace(logged.entry, body=frame.model_dump_json()))
+
+
+def _end_open_turns(turns: Turns, cut: Cut) -> tuple[int, ...]:
+    """Otherwise the fork's host would resume them, and play lines that nobody typed there."""
+    running = tuple(number for number, turn in turns.open.items() if not turn.closed)
+    for number in list(turns.open):
+        if number in running:
+            with turns.table.batch(number) as batch:
+                turns.end(batch, number, "interrupted", [_CUT_SHORT])
+        else:
+            turns.finish(number, cut.late_prose.get(number), (), tried=False)
+    return running
+
+
+def _honour_flags(turns: Turns, cut: Cut) -> None:
+    table = turns.table
+    with table.batch(0) as batch:
+        batch.hide(cut.flagged_messages, "flagged")
+        if cut.governance != table.state.campaign.governance:
+            batch.run(Govern(by="operator", source="a fork", governance=cut.governance))
+    if cut.flagged_turns:
+        with table.batch(0) as batch:
+            raise_flag(batch, cut.flagged_turns, None)
+            turns.interrupt(batch)
+
+
+def _announce(table: Table, cut: Cut, *, keep_dice: bool) -> None:
+    when = f"the end of turn {cut.turn}" if cut.turn else "its start"
+    dice = "It has the same dice, so its rolls can be foreseen." if keep_dice else "It has new dice."
+    with table.batch(0) as batch:
+        batch.announce(m.Notice(text=f"This table is a fork of “{cut.world}”, as it stood at {when}. {dice}"))
+        if not keep_dice:
+            is_known = table.journal.seeds()[-1] in cut.revealed
+            reseed(batch, secrets.token_hex(32), "a fork", "The dice are sealed.", reveal=is_known)
+        arguments = {"world": cut.world, "turn": cut.turn, "keep_dice": keep_dice}
+        batch.audit("operator", "fork", arguments, "the operator asked", "committed")
