@@ -2,10 +2,10 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Any
+from typing import Any, get_args
 
 from fastapi import APIRouter, BackgroundTasks, HTTPException
-from pydantic import BaseModel, JsonValue, ValidationError
+from pydantic import BaseModel, JsonValue, SecretStr, ValidationError
 
 from tablestage.config.loading import complaint, read_saved, write_saved
 from tablestage.config.ports import free_port
@@ -16,7 +16,7 @@ from tablestage.gateway.site import Site
 WARNING_SECONDS = 5.0
 LONGEST_WAIT = 60.0
 
-_SECRETS = ("model_key", "engine_key")
+_SECRETS = tuple(key for key, field in System.model_fields.items() if SecretStr in get_args(field.annotation))
 _WARNING = "The host is about to restart. Nothing is lost, and you will be reconnected."
 
 

@@ -26,6 +26,7 @@ class Campaign(_Body):
     pvp_policy: PvpPolicy | None = None
     shared_knowledge: SharedKnowledge | None = None
     maturity_tier: str | None = None
+    image_maturity_tier: str | None = None  # Empty to follow the text's.
     lines: Topics | None = None
     veils: Topics | None = None
     flagged: Topics | None = None

@@ -8,6 +8,7 @@ from typing import Any
 
 from tablestage.config.errors import UserError
 from tablestage.proto import messages as m
+from tablestage.runtime.content.image_tiers import with_image_tier
 from tablestage.runtime.content.tiers import tier_named
 from tablestage.runtime.kernel.commands import Decree, Govern
 from tablestage.runtime.kernel.things import Governance, Id, Subject
@@ -56,7 +57,7 @@ class Office(Workshop):
         old = table.state.campaign.governance
         if changes.get("maturity_tier", old.maturity_tier) != old.maturity_tier:
             changes = changes | {"guidance": tier_named(self._settings.data_dir, changes["maturity_tier"]).body}
-        new = Governance.model_validate(old.model_dump() | changes)
+        new = with_image_tier(self._settings.data_dir, Governance.model_validate(old.model_dump() | changes), old)
         if new != old:
             with table.batch(0) as batch:
                 batch.run(Govern(by="operator", governance=new))
