@@ -28,18 +28,19 @@ export function drawScene(root, view, own, act) {
     const notes = [own ? "you" : view.place && !here && "elsewhere", !own && !online && "away", status !== "able" && status];
     return el(`li.member.${own || online ? "online" : "away"}`, el("span", name), el("small", notes.filter(Boolean).join(", ")));
   };
+  const actions = own && items("Actions", own.actions.filter((each) => each.actions.length));
   fill(
     root,
     el("p.time", view.time),
     el("h2", { tabindex: -1 }, view.ending ?? view.place?.name ?? view.card.title),
     view.place && el("p.about", view.place.detail),
     own && [el("h3", "You", own.look && `: ${own.look}`), el("ul.figures", own.figures.map(figure))],
-    own && view.fight && items("Actions", own.actions),
+    view.fight?.order.some((each) => each.own && each.current) && actions,
     items("Here", view.people),
     items("Ways out", view.exits),
     items("Things", view.things),
     items("You carry", view.carried),
-    own && !view.fight && items("Actions", own.actions.filter((each) => each.actions.length)),
+    !view.fight && actions,
     own && wholeSheet(own.sheet_schema, own.sheet, unfolded),
     el("h3", "The party"),
     el("ul", view.party.map(member)),

@@ -7,6 +7,7 @@ import { menuDialog, rewordDialog, safetyDialog, searchDialog } from "./dialogs.
 import { characterPage, page } from "./door.js";
 import { drawOrder } from "./fight.js";
 import { SITE } from "./host.js";
+import { Picture } from "./picture.js";
 import { drawScene } from "./scene.js";
 import { Story } from "./story.js";
 
@@ -94,6 +95,7 @@ class Screen {
     this.status = el("p.status", { role: "status" });
     this.banner = el("div.banner", { role: "alert" });
     this.order = el("div.order", { role: "group", "aria-label": "The order of the fight" });
+    this.picture = new Picture(seat);
     this.scene = el("div");
     this.where = el("small");
     this.toggle = button("Scene", () => this.#openScene(!this.root.matches(".scene-open")), { class: "toggle", "aria-controls": "scene", "aria-expanded": "false" });
@@ -109,7 +111,7 @@ class Screen {
         button("Stop", () => safetyDialog(table, this.story.passages()), { class: "danger", "aria-label": "Stop the scene (safety flag)" }),
       ),
       el("main", this.scroller, el("footer", this.order, this.banner, this.status, !this.watching && this.composer.root)),
-      el("aside.scene", { id: "scene", "aria-label": "The scene" }, this.scene),
+      el("aside.scene", { id: "scene", "aria-label": "The scene" }, this.picture.root, this.scene),
     );
     document.title = `${welcome.title} · Tablestage`;
     this.#keepToTheEnd();
@@ -129,6 +131,7 @@ class Screen {
   follow(frame) {
     const { type, payload } = frame;
     this.composer.follow(frame);
+    this.picture.follow(frame);
     if (type === "character.view") return this.#draw((this.#view = payload));
     if (type === "character.sheet") this.#sheet = { ...payload, sheet_schema: payload.sheet_schema ?? this.#sheet.sheet_schema };
     if (type === "character.sheet") return this.#draw(this.#view);
@@ -177,7 +180,8 @@ class Screen {
     const next = actor && this.#queued.size ? " Your line is waiting." : "";
     const up = this.#view?.fight?.order.find((each) => each.current);
     const floor = !up ? "The floor is open." : up.own ? "It is your turn to act." : `${up.name} is to act. You can speak and look.`;
-    const idle = this.watching ? "You are watching." : this.#queued.size ? "Your line is waiting…" : floor;
+    const rolling = this.live.querySelector(".pending") && "The dice are in the air.";
+    const idle = this.watching ? "You are watching." : rolling ? rolling : this.#queued.size ? "Your line is waiting…" : floor;
     const status = !this.#online ? "The connection dropped. Trying again…" : text ? `${whose}: ${text}…${next}` : idle;
     if (this.status.textContent !== status) this.status.textContent = status;
     this.status.className = `status ${!this.#online ? "failed" : text || this.#queued.size ? "busy" : ""}`;

@@ -198,6 +198,8 @@ def _reports_speech(clause: Clause) -> bool:
     )
     if clause.opens_with(("observe", "note", "order")) and following[:1] != ["to"]:
         return False
+    if clause.opens_with(["call"]) and following[:1] in (["on"], ["upon"], ["down"], ["forth"]):
+        return False
     if clause.opens_with(["lie"]) and following[:1] not in (["to"], ["about"], ["and"], [","]):
         return False
     if clause.opens_with(["add"]) and w.DETERMINERS.union(w.PRONOUNS).difference(["that"]).intersection(following[:1]):
