@@ -152,6 +152,16 @@ async def test_narration_that_came_after_another_turn_is_kept(table, standin, si
         assert branch.count("Ash", "lantern") == 0
 
 
+async def test_a_fight_goes_on_in_the_fork(table, sitting_at):
+    await table.play("I attack Bo", "done")
+    fights = table.state.fights
+    await table.play("I attack Bo")
+    async with sitting_at(await table.worlds.fork(WORLD, 2)) as branch:
+        assert branch.state.fights == fights != ()
+        assert (await branch.play("done")).status == "completed"
+        assert branch.state.fights != fights
+
+
 async def test_a_question_that_was_open_can_be_answered_in_the_fork(table, sitting_at):
     await table.play("give a coin", "Bo")
     async with sitting_at(forked := await table.worlds.fork(WORLD, 1)) as branch:
@@ -172,6 +182,16 @@ async def test_what_was_flagged_later_stays_out_of_every_fork(table, settings, s
             prompt = text_of(standin.asked("persona")[-1])
             assert "marzipan" not in (prompt + (await branch.history()).text).lower()
             assert (forked.flagged, [each for each in ("wasps", "fire", "storms") if each not in prompt]) == ((1,), [])
+
+
+@pytest.mark.parametrize("overrides", [{"image_url": "http://127.0.0.1:9"}], indirect=True)
+async def test_a_picture_that_a_later_flag_withdrew_stays_withdrawn(table):
+    await table.play("take the lantern")
+    before = await table.worlds.fork(WORLD, 1)
+    await table.clock.flag(WORLD, None, None)
+    after = await table.worlds.fork(WORLD, 1)
+    assert await table.worlds.shot_for(before.name, table.player) is not None
+    assert await table.worlds.shot_for(after.name, table.player) is None
 
 
 async def test_members_are_admitted_the_kicked_stay_out_and_the_same_dice_admit_nobody(host, table):

@@ -13,6 +13,8 @@ from tablestage.runtime.kernel.things import Governance
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.store.interface import Entry, Logged, Record
 
+_WITHHELD_PICTURES = "image.withhold"  # The studio reads these audit records back.
+
 
 @dataclass(frozen=True)
 class Cut:
@@ -27,6 +29,7 @@ class Cut:
     governance: Governance  # The present one: rewinding the story doesn't rewind what the table has agreed.
     flagged_turns: frozenset[int]  # By flags raised since.
     flagged_messages: list[Entry]  # Those before the cut, whenever they were flagged.
+    withheld_pictures: list[Entry]  # By flags raised since.
     late_prose: dict[int, str]  # Narration that arrived after the cut, by its turn.
 
 
@@ -53,6 +56,7 @@ def cut_at(table: Table, turn: int) -> Cut:
             for each in kept
             if (entry := each.entry).kind == "message" and (entry.subject, entry.number) in flagged
         ],
+        withheld_pictures=[each for each in later if each.kind == "audit" and each.key == _WITHHELD_PICTURES],
         late_prose={each.turn: _payload(each)["text"] for each in later if each.turn in turns and _is(each, m.Prose)},
     )
 

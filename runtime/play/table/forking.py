@@ -105,6 +105,7 @@ def _honour_flags(turns: Turns, cut: Cut) -> None:
     table = turns.table
     with table.batch(0) as batch:
         batch.hide(cut.flagged_messages, "flagged")
+        batch.entries += cut.withheld_pictures
         if cut.governance != table.state.campaign.governance:
             batch.run(Govern(by="operator", source="a fork", governance=cut.governance))
     if cut.flagged_turns:
