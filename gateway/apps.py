@@ -30,6 +30,8 @@ class Apps:
         self, worlds: Worlds, clock: TurnClock, speech: Ears, restart: asyncio.Event
     ) -> dict[tuple[str, int], Any]:
         # The driver only carries this object, and has no need of FastAPI.
+        from tablestage.gateway.agents.endpoint import Sittings, agent_routes
+        from tablestage.gateway.agents.tokens import token_routes
         from tablestage.gateway.operator.app import operator_app
         from tablestage.gateway.players.app import player_app
         from tablestage.gateway.players.house import House
@@ -37,4 +39,7 @@ class Apps:
         connections, engine, notes = Connections(), Engine(self.engine), Notes(self.settings, self.embedded)
         house = House(self.settings, self.site, self.roster, connections, worlds, clock, speech, engine, notes)
         desk = Desk(self.settings, self.site, self.panel, self.roster, connections, worlds, restart, engine, notes)
-        return {(self.site.listen, self.site.port): player_app(house), (LOOPBACK, self.panel.port): operator_app(desk)}
+        players, operator, sittings = player_app(house), operator_app(desk), Sittings()
+        players.include_router(agent_routes(house, worlds, sittings))
+        operator.include_router(token_routes(house, worlds, sittings))
+        return {(self.site.listen, self.site.port): players, (LOOPBACK, self.panel.port): operator}

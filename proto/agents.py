@@ -9,9 +9,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from tablestage.proto.directors import Directive, Report
-from tablestage.proto.messages import MAX_LINE, Card, Fight, Figure, Member, Number, Part
+from tablestage.proto.messages import MAX_LINE, Card, Fight, Figure, Number, Part
 
 PROTOCOL = "tablestage-player/1"
+PATH = "/ws/agent"
 MOST_BACK = 64  # Observations that an act can be based on.
 LONGEST_WAIT = 300
 
@@ -221,7 +222,6 @@ class Observation(Response):
     exits: list[Thing] = []
     inventory: list[Thing] = []
     offers: list[Offer] = []
-    party: list[Member] = []
     fight: Fight | None = None
     sheet: Sheet | None = None
     goals: list[str] = []
@@ -274,3 +274,4 @@ class Error(Response):
 
 Request = Hello | Observe | Act | Wait | ActionStatus | Release
 Reply = Welcome | Observation | Outcome | Waited | Error
+VERBS = ("hello", "observe", "act", "wait", "action_status", "release")

@@ -7,12 +7,14 @@ from typing import Any, TypeVar
 
 from tablestage.runtime.content import specs as s
 from tablestage.runtime.content.documents import Document, Spot
+from tablestage.runtime.content.institutions import charter
 from tablestage.runtime.content.seeding import Seeding
 from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel import commands as c
 from tablestage.runtime.kernel import things as t
 from tablestage.runtime.kernel import vocabulary as v
 from tablestage.runtime.kernel.affordances import Affordance, Case, Trigger
+from tablestage.runtime.kernel.gauges import Gauge
 from tablestage.runtime.kernel.names import numbered
 
 S = TypeVar("S", bound=s.Spec)
@@ -65,7 +67,7 @@ class Builder(Seeding):
         ]
         for spot, place, link in sorted(links, key=lambda each: each[2].model_fields_set == {"to"}):
             self._route(spot, place, link)
-        for spot, person, body in people:
+        for spot, person, body in sorted(people, key=lambda each: bool(getattr(each[1], "members", ()))):
             self._subject(spot, person, body, start, campaign.opens_at)
         self._facts(top.at("facts"), campaign.facts)
         for spot, location, _ in places:
@@ -74,8 +76,10 @@ class Builder(Seeding):
             resource = self.id(spot, thing.id, "resource")
             if holder and thing.count:
                 to = self.id(spot, holder, "place", "subject", "resource")
+                to = owner.store or to if isinstance(owner := self.state.things[to], t.Subject) else to
                 self.run(spot, c.Decree, effects=[v.Mint(mint=resource, to=to, count=thing.count)])
         self._verbs(top, campaign.verbs)
+        self._gauges(top, campaign.observations)
         named: list[tuple[Spot, s.NamedSpec]] = [(spot, spec) for spot, spec, _ in holders]
         for spot, spec in named + [(spot, thing) for spot, _, thing in goods]:
             self._cases(spot, spec)
@@ -151,6 +155,7 @@ class Builder(Seeding):
         if npc:
             place = self.id(spot.at("location"), npc.location, "place") if npc.location else None
             fields |= {"place": place, "personality": t.Personality(**_shared(npc, t.Personality))}
+            fields |= charter(self, spot, npc)
         else:
             fields |= {"place": start, "controller": "human"}
         subject = t.Subject(notes=notes, **fields)
@@ -199,6 +204,13 @@ class Builder(Seeding):
             if affordance.verb in self.state.verbs:
                 raise spot.error(f"there is already a verb `{affordance.verb}`. Add to it with `cases` on a thing.")
             self.run(spot, c.Define, affordance=affordance)
+
+    def _gauges(self, top: Spot, observations: list[dict[str, Any]]) -> None:
+        for index, raw in enumerate(observations):
+            spot = top.at("observations", index)
+            if (gauge := spot.parse(Gauge, raw, self.linker(()))).name in self.state.gauges:
+                raise spot.error(f"there is already an observation `{gauge.name}`.")
+            self.run(spot, c.Install, gauge=gauge)
 
     def _cases(self, spot: Spot, spec: s.NamedSpec) -> None:
         for verb, raws in spec.cases.items():

@@ -147,6 +147,8 @@ class NpcSpec(PlayerSpec):
     samples: Many[Exchange] = []
     secrets: Many[Annotated[SecretSpec, _short_for("text")]] = []
     offers: Many[OfferSpec] = []
+    members: Many[Key] = []
+    store: Key | None = None
 
 
 class EncounterSpec(Spec):
@@ -178,6 +180,7 @@ class CampaignSpec(Spec):
     things: Things = []
     facts: Facts = []
     verbs: Many[dict[str, Any]] = []
+    observations: Many[dict[str, Any]] = []
 
 
 class StateSpec(Spec):

@@ -3,15 +3,18 @@
 from typing import Any, assert_never
 
 from tablestage.runtime.kernel import events as e
+from tablestage.runtime.kernel.glimpses import look_back, take_stock
 from tablestage.runtime.kernel.names import head_of, name_key
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.state import Attitude, Mind, Remembered, State
-from tablestage.runtime.kernel.things import Id, Personality, Route, Subject, Thing
+from tablestage.runtime.kernel.things import Commitment, Id, Personality, Route, Subject, Thing
 
 RECENT_PERCEPTS = 96
 LONGEST_REMEMBERED = 600
 FOCUS = 6
+CERTAINTIES = 100
 MOST_REGARD = 5
+PAST_DIRECTIVES = 32
 LONG_WAIT = 4  # Acts by the others, after which a player is due the spotlight.
 
 
@@ -24,6 +27,7 @@ def apply(state: State, event: e.Event) -> None:
             state.clock = event.campaign.opens_at
         case e.Activated():
             state.phase = "active"
+            take_stock(state)
         case e.Ended():
             state.phase, state.ending = "ended", event.ending
         case e.Declared():
@@ -36,16 +40,19 @@ def apply(state: State, event: e.Event) -> None:
         case e.Learned():
             for who in event.who:
                 state.knowledge[who][event.fact] = event.knowledge
+                if state.facts[event.fact].speaker is None:
+                    state.certainties[who] = (*state.certainties.get(who, ())[1 - CERTAINTIES :], event.fact)
         case e.Committed(commitment=new):
-            state.made += 1
-            state.commitments[new.id] = new
-            _mind(state, new.who, commitments=(*state.minds[new.who].commitments, new.id))
+            _commit(state, new)
         case e.Discharged():
-            done = state.commitments[event.commitment].model_copy(update={"discharged": True})
+            ending = {"discharged": True, "outcome": event.outcome, "reason": event.reason}
+            done = state.commitments[event.commitment].model_copy(update=ending)
             state.commitments[done.id] = done
             _mind(state, done.who, commitments=tuple(id for id in state.minds[done.who].commitments if id != done.id))
         case e.Defined():
             state.verbs[event.affordance.verb] = event.affordance
+        case e.Gauged():
+            state.gauges[event.gauge.name] = event.gauge
         case e.Specialised():
             state.cases[event.thing] = state.cases.get(event.thing, {}) | {event.verb: event.cases}
         case e.Permitted():
@@ -66,6 +73,7 @@ def apply(state: State, event: e.Event) -> None:
             for witness in event.witnesses:
                 _remember(state, witness, event.percept)
         case e.Moved():
+            look_back(state, event.who)
             _leave(state, event.who)
             _change(state, event.who, place=event.to)
             state.occupants[event.to] = (*state.occupants.get(event.to, ()), event.who)
@@ -126,6 +134,7 @@ def apply(state: State, event: e.Event) -> None:
             state.campaign = state.campaign.model_copy(update={"governance": event.governance})
         case e.Recast():
             _change(state, event.who, **dict(event.character), aliases=(), proper=True)
+            _change(state, event.who, controller="agent" if event.by_agent else "human")
             state.names[f"subject:{name_key(event.character.name)}"] = event.who
         case e.Withheld():
             _withhold(state, event)
@@ -147,10 +156,23 @@ def _declare(state: State, thing: Thing) -> None:
     if isinstance(thing, Subject):
         state.minds[thing.id] = Mind()
         state.knowledge[thing.id] = {}
+        for member in thing.members:
+            state.employers[member] = (*state.employers.get(member, ()), thing.id)
         if thing.place:
             state.occupants[thing.place] = (*state.occupants.get(thing.place, ()), thing.id)
         if thing.controller in ("human", "agent"):
             state.players = (*state.players, thing.id)
+
+
+def _commit(state: State, new: Commitment) -> None:
+    state.made += 1
+    state.commitments[new.id] = new
+    held, leads = state.minds[new.who].commitments, new.directive and new.kind == "goal"
+    _mind(state, new.who, commitments=(new.id, *held) if leads else (*held, new.id))  # A briefing takes the first few.
+    if new.directive:
+        issued = state.directives.get(new.directive.by, ())
+        older = (id for id in issued[:-PAST_DIRECTIVES] if not state.commitments[id].discharged)
+        state.directives[new.directive.by] = (*older, *issued[-PAST_DIRECTIVES:], new.id)
 
 
 def _change(state: State, id: Id, **fields: Any) -> None:

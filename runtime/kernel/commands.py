@@ -5,6 +5,7 @@ from typing import Literal
 
 from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
 from tablestage.runtime.kernel.fates import Fate, RollNeeded
+from tablestage.runtime.kernel.gauges import Gauge
 from tablestage.runtime.kernel.percepts import Manner, Percept
 from tablestage.runtime.kernel.sheets import Action, Build
 from tablestage.runtime.kernel.things import (
@@ -75,6 +76,20 @@ class Think(Frozen):
     text: str
 
 
+class Direct(Frozen):
+    """An institution binds one of its members. The commitment's `directive` says which institution."""
+
+    commitment: Commitment
+    offer: Offer | None = None
+
+
+class Account(Frozen):
+    """A member's errand is over. With a reason, it has failed."""
+
+    commitment: Id
+    reason: str = ""
+
+
 class Authored(Frozen):
     """A change in someone's own name. A subject's id here is always refused."""
 
@@ -106,6 +121,10 @@ class Stock(Authored):
 
 class Define(Authored):
     affordance: Affordance
+
+
+class Install(Authored):
+    gauge: Gauge
 
 
 class Specialise(Authored):
@@ -158,6 +177,7 @@ class Join(Authored):
     part: Id | None = None
     build: Build | None = None
     replaces: Id | None = None  # Their player's dead character, who is retired.
+    by_agent: bool = False
 
 
 class Withhold(Authored):
@@ -172,7 +192,8 @@ class Withhold(Authored):
 
 Command = (
     Act | Think | Found | Introduce | Establish | Bind | Stock | Define | Specialise | Arm | Decree | Activate | Stake
-    | Govern | Join | Withhold | Throw | Exchange | Proceed | Pass | Consult | ReplaceSeed
+    | Govern | Join | Withhold | Throw | Exchange | Proceed | Pass | Consult | ReplaceSeed | Direct | Account
+    | Install
 )  # fmt: skip
 
 

@@ -8,6 +8,7 @@ from tablestage.runtime.kernel.acts import actor_of, perform
 from tablestage.runtime.kernel.conditions import watches
 from tablestage.runtime.kernel.conduct import withhold
 from tablestage.runtime.kernel.declaring import establish, introduce, teach
+from tablestage.runtime.kernel.directing import account, direct
 from tablestage.runtime.kernel.effects import bring_about
 from tablestage.runtime.kernel.fates import RollNeeded
 from tablestage.runtime.kernel.fights import muster
@@ -73,6 +74,12 @@ def _run(frame: Frame, command: c.Command) -> None:
             proceed(frame, command)
         case c.Pass():
             pass_turn(frame, command)
+        case c.Direct():
+            direct(frame, command)
+        case c.Account():
+            account(frame, command)
+        case c.Install():
+            frame.emit(e.Gauged(gauge=command.gauge))
         case c.ReplaceSeed():
             frame.emit(e.SeedReplaced(revealed=command.revealed, seed_digest=command.seed_digest))
         case c.Found():

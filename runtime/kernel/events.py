@@ -6,11 +6,13 @@ from pydantic import Field
 
 from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
 from tablestage.runtime.kernel.fates import Fate
+from tablestage.runtime.kernel.gauges import Gauge
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.things import (
     Campaign,
     Character,
     Commitment,
+    Ending,
     Fact,
     Fight,
     FlagValue,
@@ -70,11 +72,18 @@ class Committed(Frozen):
 class Discharged(Frozen):
     type: Literal["discharged"] = "discharged"
     commitment: Id
+    outcome: Ending = "done"
+    reason: str = ""
 
 
 class Defined(Frozen):
     type: Literal["defined"] = "defined"
     affordance: Affordance
+
+
+class Gauged(Frozen):
+    type: Literal["gauged"] = "gauged"
+    gauge: Gauge
 
 
 class Specialised(Frozen):
@@ -241,6 +250,7 @@ class Recast(Frozen):
     type: Literal["recast"] = "recast"
     who: Id
     character: Character
+    by_agent: bool = False
 
 
 class Withheld(Frozen):
@@ -264,6 +274,6 @@ Event = Annotated[
     Authorised | Founded | Activated | Declared | Established | Learned | Committed | Discharged | Defined
     | Specialised | Permitted | Armed | Fired | Acted | Perceived | Moved | Transferred | LatchSet | FlagSet
     | OffersSet | Swayed | Followed | TimePassed | Staked | Ruled | Rolled | SheetSet | Retired | Ended
-    | Governed | Recast | Withheld | Rewound | RulesChosen | OwedSet | FightSet | SeedReplaced,
+    | Governed | Recast | Withheld | Rewound | RulesChosen | OwedSet | FightSet | SeedReplaced | Gauged,
     Field(discriminator="type"),
 ]  # fmt: skip

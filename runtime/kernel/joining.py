@@ -25,7 +25,7 @@ def join(frame: Frame, command: Join) -> None:
         if any(words <= set(name_words(name)) for name in (other.name, *other.aliases)):
             raise Refused("Someone in this story already goes by that name. Choose another.")
     if command.part:
-        frame.emit(e.Recast(who=state.get(command.part, Subject).id, character=character))
+        frame.emit(e.Recast(who=state.get(command.part, Subject).id, character=character, by_agent=command.by_agent))
         if command.build:
             equip(frame, command.part, command.build)
         return
@@ -41,7 +41,7 @@ def join(frame: Frame, command: Join) -> None:
     newcomer = Subject(
         **dict(character),
         proper=True,
-        controller="human",
+        controller="agent" if command.by_agent else "human",
         role=outfit.role,
         sheet=outfit.sheet,
         stat_block_ref=outfit.stat_block_ref,

@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 
 from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
 from tablestage.runtime.kernel.commands import Refused
+from tablestage.runtime.kernel.gauges import Gauge
 from tablestage.runtime.kernel.names import name_key
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.things import (
@@ -18,6 +19,7 @@ from tablestage.runtime.kernel.things import (
     Fight,
     FlagValue,
     Frozen,
+    Glimpse,
     Id,
     Knowledge,
     Named,
@@ -100,6 +102,14 @@ class State:
     watchers: Table[str, tuple[str, ...]] = field(default_factory=dict)
     fired: Table[str, bool] = field(default_factory=dict)
     withheld: Table[Id, bool] = field(default_factory=dict)  # Facts that no prompt or recap may repeat.
+    gauges: Table[str, Gauge] = field(default_factory=dict)
+    employers: Table[Id, tuple[Id, ...]] = field(default_factory=dict)  # By member, their institutions.
+    directives: Table[Id, tuple[Id, ...]] = field(default_factory=dict)  # By institution: the open, and the latest.
+    # These two are not compared, because a sound snapshot may be older than they are.
+    # By subject, the latest that they know other than by hearsay, which is most of `knowledge`.
+    certainties: Table[Id, tuple[Id, ...]] = field(default_factory=dict, compare=False)
+    # By player or institution, then by place.
+    glimpses: Table[Id, dict[Id, Glimpse]] = field(default_factory=dict, compare=False)
 
     def draft(self) -> "State":
         """A state that can be written to without changing this one. Nothing is copied."""

@@ -113,6 +113,8 @@ class Subject(Named):
     sheet_version: int = 0
     standing: Standing | None = None  # None until the rules have made a sheet from the two keys that a pack gives.
     standing_at: int = 0  # The minute at which they said it.
+    members: tuple[Id, ...] = ()  # An institution's, through whom alone it perceives and acts.
+    store: Id | None = None  # The place where an institution's goods lie.
 
 
 class Character(Frozen):
@@ -151,6 +153,17 @@ class Knowledge(Frozen):
     confidence: float = 1.0
 
 
+class Directed(Frozen):
+    """Marks an institution's directive. A later one with an equal mark replaces it."""
+
+    by: Id
+    kind: str
+    about: Id | None = None
+
+
+Ending = Literal["done", "failed", "replaced"]
+
+
 class Commitment(Frozen):
     id: Id = UNDECLARED
     kind: Literal["routine", "obligation", "goal"]
@@ -160,6 +173,9 @@ class Commitment(Frozen):
     due: int | None = None
     urgency: int = 1
     discharged: bool = False
+    directive: Directed | None = None
+    outcome: Ending = "done"  # These two say how it was discharged.
+    reason: str = ""
 
     def pressure(self, clock: int) -> float:
         """Grows by `urgency` for each hour overdue."""
@@ -177,6 +193,15 @@ class Offer(Frozen):
     count: int = Field(1, ge=1)
     wants: Id
     price: int = Field(1, ge=1)
+
+
+class Glimpse(Frozen):
+    """What showed in a place at one minute."""
+
+    at: int
+    people: tuple[Id, ...]
+    things: dict[Id, int]
+    exits: tuple[Id, ...]
 
 
 Side = Literal["party", "foes"]

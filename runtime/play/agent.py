@@ -11,6 +11,7 @@ from tablestage.runtime.kernel.commands import Act, Exchange, Stake
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.play.consulting import CONSULTING, consult
 from tablestage.runtime.play.narration import narrate
+from tablestage.runtime.play.outside.errands import run_errand
 from tablestage.runtime.play.outside.structured import reading_of
 from tablestage.runtime.play.personas.persona import Cue
 from tablestage.runtime.play.personas.reactions import fight, react
@@ -21,7 +22,7 @@ from tablestage.runtime.play.reading.results import Absent, Reading
 from tablestage.runtime.play.ruling import IMPOSSIBLE, rule
 from tablestage.runtime.play.table.orders import order_in
 from tablestage.runtime.play.table.passages import AGAIN
-from tablestage.runtime.play.table.tickets import Closing, Due, Opening, Step, Superseded, Ticket, View
+from tablestage.runtime.play.table.tickets import Closing, Due, Mandate, Opening, Step, Superseded, Ticket, View
 from tablestage.runtime.play.turn import Crew, Turn
 from tablestage.runtime.rules.engine import EngineError
 
@@ -39,6 +40,8 @@ class PlayAgent:
             opening = await self._crew.worlds.begin(ticket.world, ticket.turn)
             if isinstance(opening, Step):
                 return opening
+            if isinstance(opening, Mandate):
+                return await run_errand(Turn(self._crew, opening.step, opening.verbs, opening.done))
             if opening:
                 return await _Playing(Turn(self._crew, opening.step, opening.view.verbs, opening.done), opening).run()
         return True  # An earlier attempt may have closed the turn.

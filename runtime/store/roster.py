@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from tablestage.config.errors import UserError
+from tablestage.proto.agents import Scope
 from tablestage.proto.messages import Role
 
 FORMAT_VERSION = 1
@@ -28,9 +29,13 @@ CREATE TABLE IF NOT EXISTS keys (digest TEXT PRIMARY KEY, person TEXT NOT NULL, 
 CREATE TABLE IF NOT EXISTS tables (world TEXT PRIMARY KEY, title TEXT NOT NULL, password TEXT);
 CREATE TABLE IF NOT EXISTS members (world TEXT, person TEXT, role TEXT, kicked INTEGER, PRIMARY KEY (world, person));
 CREATE TABLE IF NOT EXISTS invites (code TEXT PRIMARY KEY, world TEXT, role TEXT, expires REAL, uses INTEGER);
+CREATE TABLE IF NOT EXISTS grants (
+    digest TEXT PRIMARY KEY, world TEXT, person TEXT, subject TEXT, name TEXT, scope TEXT
+);
 INSERT OR IGNORE INTO people VALUES ('{HOST}', 'The host', 1, NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 """
+_GRANTS = "SELECT substr(digest, 1, 10), world, person, subject, name, scope FROM grants"
 _LIVE = "coalesce(expires, 1e18) > ? AND coalesce(uses, 1) > 0"
 
 
@@ -57,6 +62,18 @@ class Invite:
     role: Role
     expires: float | None
     uses: int | None
+
+
+@dataclass(frozen=True)
+class Grant:
+    """What an outside agent's token is bound to. It is no key, so it opens nothing but the agents' endpoint."""
+
+    id: str  # The start of its digest.
+    world: str
+    person: str
+    subject: str
+    name: str
+    scope: Scope
 
 
 @dataclass(frozen=True)
@@ -114,7 +131,7 @@ class Roster:
 
     def forget_table(self, world: str) -> None:
         """A new world must not admit the players of a deleted one that had its name."""
-        for table in ("tables", "members", "invites"):
+        for table in ("tables", "members", "invites", "grants"):
             self._run(f"DELETE FROM {table} WHERE world = ?", world)
 
     def tables(self) -> dict[str, Listing]:
@@ -164,6 +181,22 @@ class Roster:
 
     def revoke_invite(self, code: str) -> None:
         self._run("DELETE FROM invites WHERE code = ?", code)
+
+    def new_grant(self, world: str, person: str, subject: str, name: str, scope: Scope) -> tuple[str, Grant]:
+        token = secrets.token_urlsafe(24)
+        self._run("INSERT INTO grants VALUES (?, ?, ?, ?, ?, ?)", _digest(token), world, person, subject, name, scope)
+        return token, Grant(_digest(token)[:10], world, person, subject, name, scope)
+
+    def grant(self, token: str) -> Grant | None:
+        return next((Grant(*row) for row in self._run(f"{_GRANTS} WHERE digest = ?", _digest(token))), None)
+
+    def grants(self, world: str) -> list[Grant]:
+        return [Grant(*row) for row in self._run(f"{_GRANTS} WHERE world = ?", world)]
+
+    def revoke_grant(self, world: str, id: str) -> bool:
+        return bool(
+            self._run("DELETE FROM grants WHERE world = ? AND substr(digest, 1, 10) = ? RETURNING 1", world, id)
+        )
 
     def _run(self, statement: str, *values: object) -> list[Any]:
         with self._db() as db:

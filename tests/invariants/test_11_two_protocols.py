@@ -1,5 +1,13 @@
-import pytest
+import json
 
+import pytest
+from pydantic import TypeAdapter
+from websockets.asyncio.client import connect
+
+from tablestage.gateway.agents.client import address_in
+from tablestage.gateway.agents.mcp import Seat, mcp_server
+from tablestage.proto import agents, dev, messages
+from tests.agents import agent_at, issued
 from tests.listeners import OPERATOR_TOKEN, frame, until
 
 
@@ -7,6 +15,7 @@ async def test_no_operator_route_or_token_works_on_the_players_side(host):
     for path in (
         "worlds/test",
         "worlds/test/audit",
+        "worlds/test/agents",
         "system",
         "overview",
         "../worlds/test/json",
@@ -24,3 +33,39 @@ async def test_a_player_s_socket_takes_no_other_message(host, type):
     async with host.socket() as socket:
         await socket.send(frame(type, {"sender_id": "operator"}, text="wait"))
         assert (await until(socket, "system.error"))[-1]["payload"]["code"] == "unknown_type"
+
+
+def development_verbs_in(schema):
+    """With or without their prefix."""
+    text = json.dumps(schema)
+    return [word for word in (dev.PROTOCOL, *(verb.removeprefix("dev.") for verb in dev.VERBS)) if word in text]
+
+
+async def test_no_development_verb_is_in_the_player_s_the_agent_s_or_the_mcp_schemas(table):
+    assert len(development_verbs_in(TypeAdapter(dev.Request).json_schema())) == len(dev.VERBS) + 1
+    agent = await agent_at(table)
+    schemas = {
+        "player": {each.type: each.model_json_schema() for each in (*messages.FROM_PLAYER, *messages.FROM_HOST)},
+        "agent": TypeAdapter(agents.Request | agents.Reply).json_schema(),
+        "negotiated": [agent.welcome.model_dump(), agent.first.model_dump()],
+        "mcp": [tool.model_dump() for tool in await mcp_server(Seat("")).list_tools()],
+    }
+    assert {name: development_verbs_in(schema) for name, schema in schemas.items()} == dict.fromkeys(schemas, [])
+    assert tuple(tool["name"] for tool in schemas["mcp"]) == agents.VERBS
+
+
+async def test_an_agent_s_socket_takes_no_development_verb(host, table):
+    address, token = address_in((await issued(host, name="Rook"))["link"])
+    before = table.journal.digest
+    async with connect(f"{address}?token={token}", proxy=None) as socket:
+
+        async def ask(**request):
+            await socket.send(json.dumps(request))
+            return json.loads(await socket.recv())
+
+        await ask(type="hello")
+        await ask(type="observe")
+        for verb in dev.VERBS:
+            assert (await ask(type=verb, verb=verb, world="test", minutes=5))["code"] == "unknown_type"
+            assert (await ask(type="act", based_on=1, affordance={"verb": verb}))["status"] == "refused"
+    assert table.journal.digest == before

@@ -33,6 +33,7 @@ class Backdrop:
     scene: Scene | None = None
     verbs: tuple[Affordance, ...] = ()
     actions: Mapping[str, Action] = field(default_factory=dict)  # By the names that the agent was given.
+    able: tuple[str, ...] = ()  # An institution's members.
 
 
 def intent_of(request: a.Act, seen: Backdrop, granted: Collection[str]) -> Intent:
@@ -41,11 +42,12 @@ def intent_of(request: a.Act, seen: Backdrop, granted: Collection[str]) -> Inten
             raise Refused("A slash command can't be used in speech or prose.")
         if request.directive:
             _need(c.directive(request.directive.kind), granted)
-            return Intent(directive=request.directive)
-        _need(c.AFFORDANCES.name if request.affordance else c.PROSE.name, granted)
+            return Intent(directive=request.directive, able=seen.able)
         if seen.scene is None:
+            _need(c.AFFORDANCES.name if request.affordance else c.PROSE.name, granted)  # A director has neither.
             raise Refused("Your part in this story is over.")
         if request.affordance is None:
+            _need(c.PROSE.name, granted)
             return Intent(basis=basis_of(seen.scene, dict.fromkeys(_named_in(request.prose or "", seen.scene), 1)))
         if action := seen.actions.get(request.affordance.verb):
             _need(c.RULES_ACTIONS.name, granted)
@@ -54,7 +56,7 @@ def intent_of(request: a.Act, seen: Backdrop, granted: Collection[str]) -> Inten
         if verb is None:
             raise Refused(f"“{request.affordance.verb}” isn't one of your verbs.")
         _need(c.of_verb(verb).name, granted)
-        return _by_verb(request.affordance, verb, seen.scene)
+        return by_verb(request.affordance, verb, seen.scene)
     except Refused as refused:
         return Intent(refused=str(refused.refusal))
 
@@ -76,7 +78,7 @@ def _need(capability: str, granted: Collection[str]) -> None:
         raise Refused(f"That needs the capability “{capability}”, which this session doesn't have.")
 
 
-def _by_verb(choice: a.Choice, verb: Affordance, scene: Scene) -> Intent:
+def by_verb(choice: a.Choice, verb: Affordance, scene: Scene) -> Intent:
     names, text, bound = Names(scene), choice.text.strip(), {}
     if unknown := sorted(choice.roles.keys() - verb.roles.keys()):
         raise Refused(f"“{verb.verb}” has no role “{unknown[0]}”. It has: {', '.join(verb.roles) or 'none'}.")

@@ -44,6 +44,7 @@ class Intent(Frozen):
     action: str = ""  # The id of an action of the rules, which is looked up when the turn is played.
     was_available: bool = False
     directive: Directive | None = None
+    able: tuple[str, ...] = ()  # The members who were, in the report that it was based on.
     refused: str = ""  # These two are known before it is stored.
     stale: str = ""
 

@@ -1,7 +1,6 @@
 """An actor's slice as an observation. It is built from the scene, so it can hold nothing that doesn't show."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
 from tablestage.proto import agents as a
@@ -11,15 +10,14 @@ from tablestage.runtime.kernel.fights import out_of_turn
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id, Subject
+from tablestage.runtime.play.gauges import readings_for
 from tablestage.runtime.play.outside import capabilities
 from tablestage.runtime.play.outside.choosing import WITH_TEXT
 from tablestage.runtime.play.outside.naming import Names
-from tablestage.runtime.play.projector import inventory, offer_prose, sight_prose
-from tablestage.runtime.play.table.views import _fight as fight_for
+from tablestage.runtime.play.projector import clock_time, inventory, offer_prose, sight_prose
 from tablestage.runtime.store.interface import Entry
 
 MOST_FACTS = 100
-_FACTS_SEARCHED = 2000  # What is heard is known too, and grows with the journal.
 _BOOKKEEPING = frozenset((m.Accepted.type, m.Read.type, m.Closed.type, m.Narrated.type))
 
 
@@ -41,16 +39,23 @@ def surroundings(state: State, scene: Scene, verbs: Iterable[Affordance]) -> dic
             a.Offer(by=names.of(each.by), gives=_lot(each.gives, names), wants=_lot(each.wants, names))
             for each in scene.offers
         ],
-        "fight": fight_for(state, me),
+        "readings": readings_for(state, me),
+        "remembered": list(_remembered(state, me, scene.of.id)),
         "verbs": list(_verbs(state, scene, names, verbs)) if state.phase == "active" else [],
         "prose": "\n".join((sight_prose(scene), *map(offer_prose, scene.offers), inventory(scene))),
     }
 
 
 def facts_known(state: State, who: Id) -> list[str]:
-    latest = (state.facts[id] for id in islice(reversed(state.knowledge[who].keys()), _FACTS_SEARCHED))  # type: ignore[call-overload]
-    sure = (fact.text for fact in latest if fact.speaker is None and fact.id not in state.withheld)
-    return list(islice(sure, MOST_FACTS))[::-1]
+    """For an institution, also what its members have found out. What they knew before is their own."""
+    members = state.get(who, Subject).members
+    known = [
+        id
+        for member in members
+        for id in state.certainties.get(member, ())
+        if state.knowledge[member][id].source == "found"
+    ] + list(state.certainties.get(who, ()))
+    return [state.facts[id].text for id in dict.fromkeys(known) if id not in state.withheld][-MOST_FACTS:]
 
 
 def is_event(entry: Entry) -> bool:
@@ -93,6 +98,18 @@ def _text(frame: m.Frame) -> str:
     said = m.Speech.model_validate(frame.payload)
     verb, to = "whispers" if said.manner == "whispered" else "says", f" to {said.listener}" if said.listener else ""
     return said.reported or f'{said.speaker} {verb}{to}, "{said.text}"'
+
+
+def _remembered(state: State, who: Id, here: Id) -> Iterator[a.Memory]:
+    for place, seen in state.glimpses.get(who, {}).items():
+        if place != here:
+            yield a.Memory(
+                place=state.things[place].name,
+                time=clock_time(seen.at),
+                people=[state.things[id].name for id in seen.people],
+                things=[a.Thing(name=state.things[id].name, count=count) for id, count in seen.things.items()],
+                exits=[state.things[id].name for id in seen.exits],
+            )
 
 
 def _lot(seen: Seen, names: Names) -> a.Thing:

@@ -13,14 +13,16 @@ from tablestage.runtime.kernel.rounds import next_at
 from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.outside import capabilities
 from tablestage.runtime.play.outside.choosing import Backdrop
+from tablestage.runtime.play.outside.intelligence import Intelligence, report_prose
 from tablestage.runtime.play.outside.observing import events_in, facts_known, is_event, surroundings
 from tablestage.runtime.play.outside.outcomes import is_pending, outcome_of
 from tablestage.runtime.play.projector import clock_time
+from tablestage.runtime.play.table.mail import LONGEST_POLL
 from tablestage.runtime.play.table.slices import view_of
 from tablestage.runtime.play.table.tables import Tables
 from tablestage.runtime.play.table.tickets import Closing
 from tablestage.runtime.play.table.turns import Turns
-from tablestage.runtime.play.table.views import card_of
+from tablestage.runtime.play.table.views import _fight, card_of
 
 FIRST_EVENTS = 64  # How far back a session's first observation goes.
 
@@ -42,7 +44,9 @@ class Look:
 class Porch(Tables):
     async def look(self, world: str, subject: Id, since: int | None) -> Look:
         table = self._turns(world).table
-        await table.mail.revealed(table.reader(subject))
+        # A member may be standing by a roll that its player has yet to reveal.
+        for seat in table.everyone() if table.state.get(subject, Subject).members else [subject]:
+            await table.mail.revealed(table.reader(seat))
         turns = self._turns(world)
         table, state = turns.table, turns.table.state
         me, reader = state.get(subject, Subject), table.reader(subject)
@@ -63,16 +67,23 @@ class Porch(Tables):
             events=events_in(entries),
             sequence=(sequence := entries[-1].number if entries else since),
             more_events=sequence < latest,
+            fight=_fight(state, subject),
             **(surroundings(state, view.scene, view.verbs) if view else {}),
         )
-        return Look(
-            observation,
-            capabilities.for_actor(view.verbs if view else ()),
-            Backdrop(view.scene, view.verbs) if view else Backdrop(),
-            stage_of(state, subject) if view else None,
-            card_of(state),
-            _open_actions(turns, subject),
-        )
+        offered, backdrop = capabilities.for_actor(view.verbs if view else (), state.gauges.values()), Backdrop()
+        if me.members:
+            report = Intelligence(state, me).report()
+            observation = observation.model_copy(update={"report": report, "prose": report_prose(report)})
+            offered = capabilities.for_director()
+            backdrop = Backdrop(able=tuple(each.name for each in report.members if each.status == "able"))
+        elif view:
+            backdrop = Backdrop(view.scene, view.verbs)
+        stage = stage_of(state, subject) if view else None
+        return Look(observation, offered, backdrop, stage, card_of(state), _open_actions(turns, subject))
+
+    async def linger(self, world: str, subject: Id) -> None:
+        """Keeps a connected agent at the table for a while, as a player's open page does."""
+        await self._until(world, subject, lambda _: False, LONGEST_POLL)
 
     async def outcome(self, world: str, subject: Id, action_id: str, seconds: float) -> a.Outcome:
         await self._until(world, subject, lambda turns: not is_pending(turns, subject, action_id), seconds)

@@ -30,7 +30,7 @@ async def seat(
     front: Front, rules: Resolver, world: str, person: str, character: m.CreateCharacter, build: Build | None = None
 ) -> Id:
     """Gives `person` a character as a player gets one, and is safe to repeat. The first to sit plays the pack's own."""
-    await front.join(world, person, character, build or await rules.build(await front.newcomer(world)))
+    await front.join(world, person, character, build or await rules.build(await front.newcomer(world)), True)
     subject = await front.seat_of(world, person, "player")
     assert subject is not None
     return subject

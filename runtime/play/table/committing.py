@@ -3,7 +3,7 @@
 from typing import Any
 
 from tablestage.proto import messages as m
-from tablestage.runtime.kernel.commands import Act, Command, Consult, Exchange, Refusal, Stake, Think, Throw
+from tablestage.runtime.kernel.commands import Act, Command, Consult, Direct, Exchange, Refusal, Stake, Think, Throw
 from tablestage.runtime.kernel.decide import decide
 from tablestage.runtime.kernel.events import Perceived
 from tablestage.runtime.kernel.names import definite, indefinite, reworded
@@ -71,6 +71,9 @@ def _audit(batch: Batch, turn: OpenTurn, command: Command, result: str) -> None:
     elif isinstance(command, Consult):
         effects = command.model_dump(mode="json", include={"effects"}, exclude_defaults=True)
         batch.audit("play agent", "tool", effects, command.source, result)
+    elif isinstance(command, Direct):
+        bound = {"member": state.things[command.commitment.who].name, "text": command.commitment.text}
+        batch.audit(state.things[turn.input.subject].name, "direct", bound, "its director asked", result)
     elif isinstance(command, Throw):
         batch.audit(
             state.things[command.actor].name, "roll", {"notation": command.notation}, "the player asked", result
@@ -87,6 +90,8 @@ def _audit(batch: Batch, turn: OpenTurn, command: Command, result: str) -> None:
         reason = (
             line
             if actor.id == turn.input.subject
+            else "at its institution's request"
+            if turn.input.directs
             else "by rule"
             if actor.controller == "rule"
             else "read from the Persona's reply"

@@ -37,7 +37,9 @@ class Front(Tables):
                 table.seat(AUDIENCE, AUDIENCE)
         return table.seats.get(person if role == "player" else AUDIENCE)
 
-    async def join(self, world: str, person: str, made: m.CreateCharacter, build: Build | None = None) -> None:
+    async def join(
+        self, world: str, person: str, made: m.CreateCharacter, build: Build | None = None, by_agent: bool = False
+    ) -> None:
         """It is safe to repeat: asking for the character that one has does nothing."""
         table = self._turns(world).table
         state, ready_made = table.state, _ready_made(table)
@@ -57,7 +59,8 @@ class Front(Tables):
             character = character.model_copy(update=ready_made.model_dump(include={"name", "description", "pronoun"}))
         subject = ready_made.id if ready_made else state.next_id()
         part = ready_made.id if ready_made else None
-        events = decide(state, Join(by="operator", character=character, part=part, build=build, replaces=replaces))
+        join = Join(by="operator", character=character, part=part, build=build, replaces=replaces, by_agent=by_agent)
+        events = decide(state, join)
         if isinstance(events, Refusal):
             raise UserError(str(events))
         with table.batch(0) as batch:

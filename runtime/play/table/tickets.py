@@ -33,6 +33,10 @@ class Input(Frozen):
     intent: Intent | None = None  # An outside agent sent it.
 
     @property
+    def directs(self) -> bool:
+        return self.intent is not None and self.intent.directive is not None
+
+    @property
     def is_typed(self) -> bool:
         """Whether the text is a line to be read, and not just the record of a structured act."""
         return self.intent is None or self.intent.is_prose
@@ -94,6 +98,15 @@ class Opening:
     view: View
     done: dict[str, str]  # The steps that earlier attempts stored.
     has_company: bool = False  # Whether the table has other players.
+
+
+@dataclass(frozen=True)
+class Mandate:
+    """A director's turn, in which a member has an errand to run."""
+
+    step: Step
+    verbs: tuple[Affordance, ...]  # The member's.
+    done: dict[str, str]
 
 
 @dataclass(frozen=True)

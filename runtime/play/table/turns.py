@@ -28,6 +28,7 @@ MOST_TRIES = 2
 MOST_WAITING = 16
 _RECEIPTS_KEPT = 256
 PLAYED = "played"  # The step after which only a fight is left to move on. It holds the turn's status.
+WHY = "why"  # The step that holds the refusal which ended an errand.
 
 _STALE = "That question is no longer open, so the answer was not acted on. Say what you do, in full."
 _QUEUED = "Your last turn is still running. This line is saved, and comes next."
@@ -146,6 +147,8 @@ class Turns:
             refusals = [refusal for command in commands if (refusal := commit_one(batch, turn, command))]
             if len(commands) == 1 and refusals and refusals[0].needs:
                 return Committed(False, refusals[0].needs)
+            if refusals and name.startswith("errand:"):
+                memos = {**memos, WHY: str(refusals[0])}
             for key, body in {**memos, name: "refused" if refusals else "committed"}.items():
                 batch.note("step", turn.steps.setdefault(key, body), key=key)
         return Committed(not refusals)
@@ -236,9 +239,9 @@ class Turns:
         held = self.table.mail.ceiling(self.table.reader(reader)) is not None
         for turn in () if held else sorted(self.open.values(), key=lambda turn: turn.input.subject != reader):
             actor = state.get(turn.input.subject, Subject)
-            if turn.waiting and (actor.id == reader or (actor.place == place and PLAYED in turn.steps)):
+            if turn.waiting and (actor.id == reader or (place and actor.place == place and PLAYED in turn.steps)):
                 return m.Waiting(text=turn.waiting)
-            if turn.waiting and actor.place == place:
+            if turn.waiting and place and actor.place == place:
                 return m.Waiting(text=turn.waiting, actor=actor.name)
         return m.Waiting(text="")
 

@@ -13,6 +13,8 @@ from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.answers import answer
 from tablestage.runtime.play.docket import Docket, allowance_for, docket_for
+from tablestage.runtime.play.gauges import readings_for
+from tablestage.runtime.play.outside.boardroom import Boardroom, briefed, issue
 from tablestage.runtime.play.outside.intents import STALE, Intent
 from tablestage.runtime.play.outside.porch import Porch
 from tablestage.runtime.play.personas.briefer import briefing_for
@@ -35,6 +37,7 @@ from tablestage.runtime.play.table.tickets import (
     Committed,
     Dispatch,
     Due,
+    Mandate,
     Opening,
     OpenTurn,
     Step,
@@ -50,7 +53,7 @@ _STILL_YOURS = m.Notice(text="It is still your turn. Say “done” to end it.")
 _NO_WORDING = m.Notice(text="The model found no wording that kept to what happened. Try again, or write your own.")
 
 
-class Worlds(Studio, Front, Porch, Office, Workshop):
+class Worlds(Studio, Front, Porch, Boardroom, Office, Workshop):
     async def personas(self, world: str) -> int:
         state = self._turns(world).table.state
         return sum(state.get(id, Subject).controller == "persona" for id in state.minds)
@@ -74,7 +77,7 @@ class Worlds(Studio, Front, Porch, Office, Workshop):
     async def place_of(self, world: str, subject: Id) -> Id | None:
         return self._turns(world).table.state.get(subject, Subject).place
 
-    async def begin(self, world: str, number: int) -> Opening | Step | None:
+    async def begin(self, world: str, number: int) -> Opening | Mandate | Step | None:
         """None when there is nothing for the play agent to do: the turn is closed, or has just been answered here.
 
         A step alone when only the turn clock has: a fight is to be moved on.
@@ -87,8 +90,11 @@ class Worlds(Studio, Front, Porch, Office, Workshop):
         turn.places += filter(None, [table.state.get(subject, Subject).place])
         if PLAYED in turn.steps:
             return Step(world, number, turn.attempt)
+        if turn.input.intent and turn.input.directs:
+            return issue(turns, Step(world, number, turn.attempt), turn.input.intent)
         if order is None and turn.input.is_typed and (aside := aside_in(turn.input.text)):
             text = answer(table.state, table.recall, subject, aside)
+            text = "\n".join([text, *(readings_for(table.state, subject).values() if aside.topic == "look" else ())])
             turns.close(number, Closing("refused" if aside.topic == "unknown" else "completed", [m.Notice(text=text)]))
             return None
         try:
@@ -132,6 +138,8 @@ class Worlds(Studio, Front, Porch, Office, Workshop):
         turns, play = self._turns(step.world), self._settings.play
         table, turn = turns.table, turns.current(step)
         actor = turn.input.subject
+        if turn.input.directs:
+            return _sent(turns, turn, briefed(turns, turn))
         if only is None and AGAIN in turn.steps:
             only = Again.model_validate_json(turn.steps[AGAIN]).cast
         if only is None:
