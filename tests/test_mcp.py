@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import signal
 import stat
 from subprocess import PIPE
@@ -40,7 +41,7 @@ async def ended(starting):
 
 
 def client(*words):
-    return Client(StdioServerParameters(command=TABLESTAGE, args=["mcp", *map(str, words)]))
+    return Client(StdioServerParameters(command=TABLESTAGE, args=["mcp", *map(str, words)], env=dict(os.environ)))
 
 
 async def call(mcp, tool, **arguments):

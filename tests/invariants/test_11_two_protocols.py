@@ -50,7 +50,7 @@ async def test_no_development_verb_is_in_the_player_s_the_agent_s_or_the_mcp_sch
         "negotiated": [agent.welcome.model_dump(), agent.first.model_dump()],
         "mcp": [tool.model_dump() for tool in await mcp_server(Seat("")).list_tools()],
     }
-    assert {name: development_verbs_in(schema) for name, schema in schemas.items()} == dict.fromkeys(schemas, [])
+    assert [(name, verb) for name, schema in schemas.items() for verb in development_verbs_in(schema)] == []
     assert tuple(tool["name"] for tool in schemas["mcp"]) == agents.VERBS
 
 

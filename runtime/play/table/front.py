@@ -22,6 +22,7 @@ from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.tables import Tables
 from tablestage.runtime.play.table.tickets import Heard
 from tablestage.runtime.play.table.views import card_of, view_for
+from tablestage.runtime.play.table.workshop import warn_of_fixed_dice
 
 
 class Front(Tables):
@@ -67,6 +68,7 @@ class Front(Tables):
             batch.note("seat", subject=subject, key=person)
             table.seat(person, subject)
             batch.send(subject, published(state))
+            warn_of_fixed_dice(batch, subject)
             batch.carry_out(events)
             batch.audit(
                 character.name, "join", character.model_dump(exclude_defaults=True), "was admitted", "committed"
