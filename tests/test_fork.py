@@ -153,10 +153,10 @@ async def test_narration_that_came_after_another_turn_is_kept(table, standin, si
 
 
 async def test_a_fight_goes_on_in_the_fork(table, sitting_at):
-    await table.play("I attack Bo", "done")
-    fights = table.state.fights
     await table.play("I attack Bo")
-    async with sitting_at(await table.worlds.fork(WORLD, 2)) as branch:
+    fights = table.state.fights
+    await table.play("done")
+    async with sitting_at(await table.worlds.fork(WORLD, 1)) as branch:
         assert branch.state.fights == fights != ()
         assert (await branch.play("done")).status == "completed"
         assert branch.state.fights != fights
