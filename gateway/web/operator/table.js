@@ -40,10 +40,13 @@ export function campaign({ path, table: { campaign }, tiers }) {
     const saved = await api(`${path}/campaign`, "PATCH", body);
     for (const key in body) campaign[key] = saved[key];
     // Lowering the text's tier can lower this one too.
-    document.querySelector("[name=image_maturity_tier]").value = campaign.image_maturity_tier = saved.image_maturity_tier;
+    imageTier.value = campaign.image_maturity_tier = saved.image_maturity_tier;
     return "Saved. It applies from now.";
   }
   const pick = (key, options) => choice(key, options, campaign[key]);
+  const imageTier = pick("image_maturity_tier", tiers.map((tier) => [tier.id, tier.display_name]));
+  imageTier.prepend(new Option("The same as the text's", "")); // `choice` would drop an empty value.
+  imageTier.value = campaign.image_maturity_tier;
   return el(
     "section.card",
     el("h2", "Campaign"),
@@ -52,7 +55,7 @@ export function campaign({ path, table: { campaign }, tiers }) {
       field("Player against player", pick("pvp_policy", [["pve_only", "Not allowed"], ["pvp_allowed", "Allowed"]])),
       field("Shared knowledge", pick("shared_knowledge", [["strict", "Each sees their own scene"], ["party_omniscient", "All see every member's scenes"]])),
       field("Maturity tier", pick("maturity_tier", tiers.map((tier) => [tier.id, tier.display_name])), "A tier steers the model. It is not a filter."),
-      field("Maturity tier of pictures", pick("image_maturity_tier", [["", "The same as the text's"], ...tiers.map((tier) => [tier.id, tier.display_name])]), "It can't rank above the text's."),
+      field("Maturity tier of pictures", imageTier, "It can't rank above the text's."),
       Object.entries(LISTS).map(([key, label]) => field(label, el("textarea", { name: key, rows: 3, placeholder: "One a line" }, shown(campaign[key])))),
       el("button.primary", "Save"),
     ),
