@@ -6,14 +6,18 @@ from contextlib import aclosing
 from tablestage.actors.remote import Shell
 from tablestage.config.settings import Endpoint, Settings
 from tablestage.inference.lanes import Models
+from tablestage.inference.recording import Recorded
+from tablestage.runtime.batches.policies import Batched, PolicyPersona
 from tablestage.runtime.play.personas.persona import Cue, Persona, Utterance
 from tablestage.runtime.play.prompting import Prompts
 
 
 class PersonaActor(Shell):
-    def __init__(self, settings: Settings, embedded: Endpoint | None) -> None:
+    def __init__(self, settings: Settings, embedded: Endpoint | None, batch: Batched | None) -> None:
         super().__init__(settings)
-        self.inner = Persona(Models(settings, embedded), Prompts(settings))
+        models, prompts = (Recorded if batch else Models)(settings, embedded), Prompts(settings)
+        policy = batch.policy if batch else None
+        self.inner = PolicyPersona(models, prompts, policy.load()) if policy else Persona(models, prompts)
 
     async def think(self, cue: Cue) -> AsyncGenerator[Utterance]:
         async with aclosing(self.inner.think(cue)) as utterances:

@@ -8,6 +8,9 @@ from tablestage.actors.remote import Shell, Starting, remote
 from tablestage.config.errors import UserError
 from tablestage.config.settings import Endpoint, EngineAddress, Settings
 from tablestage.inference.lanes import Models
+from tablestage.inference.recording import Recorded
+from tablestage.runtime.batches.policies import Batched
+from tablestage.runtime.batches.shard import BatchClock, BatchEngine, BatchWorlds
 from tablestage.runtime.play.agent import PlayAgent
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.personas.persona import Persona
@@ -23,9 +26,9 @@ from tablestage.runtime.store.library import Library
 
 
 class WorldActor(Shell):
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, batch: Batched | None) -> None:
         super().__init__(settings)
-        self.inner = Worlds(settings)
+        self.inner = BatchWorlds(settings, batch.folder) if batch else Worlds(settings)
 
 
 class DiceAuthorityActor(Shell):
@@ -36,21 +39,29 @@ class DiceAuthorityActor(Shell):
 
 class PlayAgentActor(Shell):
     def __init__(
-        self, settings: Settings, engine: EngineAddress, embedded: Endpoint | None, personas: list[str]
+        self,
+        settings: Settings,
+        engine: EngineAddress,
+        embedded: Endpoint | None,
+        personas: list[str],
+        batch: Batched | None,
     ) -> None:
         super().__init__(settings)
-        pool = PersonaPool([remote(Persona, name, repeatable=False) for name in personas])
-        referee, rules = _referee(settings, engine)
+        pool = PersonaPool([remote(Persona, name, repeatable=False) for name in personas], streams=not batch)
+        referee, rules = _referee(settings, engine, batch)
         tools = Toolbox(rules, installed_providers())
-        crew = Crew(settings, referee.worlds, referee, tools, pool, Models(settings, embedded), Prompts(settings))
+        models = (Recorded if batch else Models)(settings, embedded)
+        crew = Crew(settings, referee.worlds, referee, tools, pool, models, Prompts(settings))
         self.inner = PlayAgent(crew)
 
 
 class TurnClockActor(Shell):
-    async def __init__(self, settings: Settings, engine: EngineAddress, tables: list[str]) -> None:  # type: ignore[misc]
+    async def __init__(  # type: ignore[misc]
+        self, settings: Settings, engine: EngineAddress, tables: list[str], batch: Batched | None
+    ) -> None:
         super().__init__(settings)
-        self.inner = TurnClock(
-            settings, _referee(settings, engine)[0], remote(PlayAgent, "play-agent", repeatable=False)
+        self.inner = (BatchClock if batch else TurnClock)(
+            settings, _referee(settings, engine, batch)[0], remote(PlayAgent, "play-agent", repeatable=False)
         )
         self._resuming = asyncio.create_task(self._resume(tables, settings.needs_embedded))
 
@@ -62,6 +73,6 @@ class TurnClockActor(Shell):
                 await self.inner.resume(table)
 
 
-def _referee(settings: Settings, engine: EngineAddress) -> tuple[Referee, RemoteResolver]:
-    rules = RemoteResolver(Engine(engine), Library(settings.data_dir).creature)
+def _referee(settings: Settings, engine: EngineAddress, batch: Batched | None) -> tuple[Referee, RemoteResolver]:
+    rules = RemoteResolver((BatchEngine if batch else Engine)(engine), Library(settings.data_dir).creature)
     return Referee(remote(Worlds, "world"), remote(DiceAuthority, "dice-authority"), rules), rules

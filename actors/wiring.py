@@ -8,7 +8,7 @@ import ray
 from ray.exceptions import RayActorError
 
 from tablestage.actors.persona import PersonaActor
-from tablestage.actors.remote import Starting, remote
+from tablestage.actors.remote import RESTART_PATIENCE, Starting, remote
 from tablestage.actors.rules import RulesEngineActor
 from tablestage.actors.servers import AppFactory, GatewayActor, ModelServerActor
 from tablestage.actors.shard import DiceAuthorityActor, PlayAgentActor, TurnClockActor, WorldActor
@@ -16,6 +16,7 @@ from tablestage.actors.speech import NAME as SPEECH
 from tablestage.actors.speech import SpeechToTextActor
 from tablestage.config.settings import EngineAddress, Settings, Share
 from tablestage.inference.embedded.supervisor import Launch
+from tablestage.runtime.batches.policies import Batched
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.worlds import Worlds
 
@@ -26,10 +27,12 @@ class Troupe:
         settings: Settings,
         launch: Launch | None,
         engine: EngineAddress,
-        apps: AppFactory,
+        audience: AppFactory | Batched,
         tables: list[str],
         personas: int,
     ) -> None:
+        """A host's troupe has a gateway, with the apps. A batch's has none, because its players are in the driver."""
+        batch = audience if isinstance(audience, Batched) else None
         self._settings, self._tables, shares = settings, tables, settings.shares
         self._handles: dict[str, Any] = {}  # Ray ends an actor that nobody holds.
         self._worlds = remote(Worlds, "world")
@@ -39,15 +42,15 @@ class Troupe:
             self._start(ModelServerActor, "model-server", shares.model_server, launch)
         if not settings.engine_url:
             self._start(RulesEngineActor, "rules-engine", shares.rules_engine, engine)
-        self._start(WorldActor, "world", shares.world)
+        self._start(WorldActor, "world", shares.world, batch)
         self._start(DiceAuthorityActor, "dice-authority", shares.dice_authority)
         for name in pool:
-            self._start(PersonaActor, name, shares.persona, embedded)
-        self._start(PlayAgentActor, "play-agent", shares.play_agent, engine, embedded, pool)
-        self._start(TurnClockActor, "turn-clock", shares.turn_clock, engine, tables)
-        self._start(
-            GatewayActor, "gateway", shares.gateway, apps, remote(Worlds, "world"), remote(TurnClock, "turn-clock")
-        )
+            self._start(PersonaActor, name, shares.persona, embedded, batch)
+        self._start(PlayAgentActor, "play-agent", shares.play_agent, engine, embedded, pool, batch)
+        self._start(TurnClockActor, "turn-clock", shares.turn_clock, engine, tables, batch)
+        if not batch:
+            worlds, clock = remote(Worlds, "world"), remote(TurnClock, "turn-clock")
+            self._start(GatewayActor, "gateway", shares.gateway, audience, worlds, clock)
 
     async def ready(self) -> None:
         for name, handle in self._handles.items():
@@ -78,12 +81,22 @@ class Troupe:
         """Leaves each world as one closed file. Open turns resume at the next start."""
         with suppress(RayActorError, TimeoutError):
             async with asyncio.timeout(5):
-                await self._handles["gateway"].stop.remote()
-                for name in ("gateway", "turn-clock", "play-agent"):
+                if "gateway" in self._handles:
+                    await self._handles["gateway"].stop.remote()
+                for name in filter(self._handles.__contains__, ("gateway", "turn-clock", "play-agent")):
                     ray.kill(self._handles[name])
                 await self._worlds.shut()
                 if "model-server" in self._handles:
                     await self._handles["model-server"].stop.remote()
+
+    async def disband(self) -> None:
+        """Frees every name, for another troupe on the same Ray."""
+        await self.stop()
+        for handle in self._handles.values():
+            ray.kill(handle)
+        async with asyncio.timeout(RESTART_PATIENCE):
+            while self._handles.keys() & await asyncio.to_thread(ray.util.list_named_actors):
+                await asyncio.sleep(0.05)
 
     def _start(self, kind: type, name: str, share: Share, *arguments: Any) -> Any:
         actor: Any = ray.remote(num_cpus=share.cpus, num_gpus=share.gpus, max_restarts=-1)(kind)

@@ -21,6 +21,8 @@ from tablestage.gateway.apps import Apps
 from tablestage.gateway.operator.desk import Panel
 from tablestage.gateway.site import Site
 from tablestage.inference.embedded.supervisor import Launch
+from tablestage.inference.images.painter import Painter
+from tablestage.runtime.play.shots import ShotPrompt
 from tablestage.runtime.content.packs import STARTER, load_pack
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.table.worlds import Worlds
@@ -80,6 +82,9 @@ def keep_hosting(
 def hosting(settings: Settings, pack: str | None, world: str | None, panel: Panel | None = None) -> Iterator[Host]:
     Prompts(settings)  # Reads the host's own templates, if any.
     installed_providers()
+    if settings.image_url:  # These read the host's own template and workflow.
+        ShotPrompt(settings.images)
+        Painter(settings)
     name, personas, roster = asyncio.run(_prepared(settings, pack, world))
     personas = max(1, personas) if settings.pool.dedicated else settings.pool.size
     site, panel = Site.of(settings, free_port(settings.port, settings.listen)), panel or _new_panel(settings, {})
@@ -87,9 +92,7 @@ def hosting(settings: Settings, pack: str | None, world: str | None, panel: Pane
     launch = Launch.prepare(settings) if settings.needs_embedded else None
     model = f"the embedded model {launch.model}" if launch else settings.model_url or "the lanes' own servers"
     print(f"Starting the world {name!r} on {model}.", file=sys.stderr)
-    shares = dict(settings.shares) | {"speech_to_text": settings.speech_share(gpus=0)}
-    cpus = sum(share.cpus * (personas if kind == "persona" else 1) for kind, share in shares.items())
-    with local_ray(cpus):
+    with local_ray(cpus_reserved(settings, personas)):
         from tablestage.actors.wiring import Troupe  # This imports Ray, which must have its settings first.
 
         troupe = Troupe(
@@ -108,6 +111,11 @@ def hosting(settings: Settings, pack: str | None, world: str | None, panel: Pane
         finally:
             note.unlink(missing_ok=True)
             asyncio.run(troupe.stop())
+
+
+def cpus_reserved(settings: Settings, personas: int) -> float:
+    shares = dict(settings.shares) | {"speech_to_text": settings.speech_share(gpus=0)}
+    return float(sum(share.cpus * (personas if kind == "persona" else 1) for kind, share in shares.items()))
 
 
 def engine_address(settings: Settings) -> EngineAddress:

@@ -23,7 +23,7 @@ def lane_of(body):
     for lane, sign in (("interpret", "You read one"), ("narrate", "You add one"), ("persona", "You play one")):
         if sign in system:
             return lane
-    return "rule"
+    return "player" if "You are the player" in system else "rule"
 
 
 def text_of(body):
@@ -111,7 +111,10 @@ class StandIn:
 
     def _usage(self, body, written):
         prompt = "".join(f"<{message['role']}>\n{message['content']}\n<end of turn>\n" for message in body["messages"])
-        cached = max((len(os.path.commonprefix([prompt, earlier])) for earlier in self._prompts), default=0)  # noqa: RUF071
+        # Whichever shares the most with it is next to it in alphabetical order.
+        before = max((earlier for earlier in self._prompts if earlier <= prompt), default="")
+        after = min((earlier for earlier in self._prompts if earlier > prompt), default="")
+        cached = max(len(os.path.commonprefix([prompt, earlier])) for earlier in (before, after))  # noqa: RUF071
         self._prompts.append(f"{prompt}<assistant>\n{written}")
         details = {"cached_tokens": cached // 4}
         return {
@@ -136,6 +139,9 @@ class StandIn:
                 for name, rule in properties.items()
             }
             return reply | ({"difficulty": "medium"} if "difficulty" in reply else {})
+        if lane == "player" and "response_format" in body:
+            options = body["response_format"]["json_schema"]["schema"]["properties"]["do"]["enum"]
+            return {"do": random.Random(body["seed"]).choice(options)}
         if lane == "narrate":
             return "The air is cold and smells of rain."
         words = random.Random(f"{body['seed']}{text_of(body)}").sample(_WORDS, 14)

@@ -2,8 +2,10 @@
 
 import secrets
 from contextlib import ExitStack
+from pathlib import Path
 
 from tablestage.config.errors import UserError
+from tablestage.runtime.content.image_tiers import with_image_tier
 from tablestage.runtime.content.packs import Pack
 from tablestage.runtime.content.tiers import load_tiers, tier_named
 from tablestage.runtime.content.verbs import built_in_verbs
@@ -15,9 +17,15 @@ from tablestage.runtime.store.duck import DuckStore
 from tablestage.runtime.store.shelf import Shelf
 
 
+def must_suit(data_dir: Path, pack: Pack) -> None:
+    """Refuses a pack whose tiers this host can't honour."""
+    tier_named(data_dir, pack.campaign.governance.maturity_tier)
+    with_image_tier(data_dir, pack.campaign.governance)
+
+
 def found(shelf: Shelf, name: str, pack: Pack, dice_seed: str | None = None) -> None:
     seed = dice_seed or secrets.token_hex(32)
-    tier_named(shelf.data_dir, pack.campaign.governance.maturity_tier)
+    must_suit(shelf.data_dir, pack)
     with DuckStore.creating(shelf.path(name), seed) as store:
         table = Table(store, name)
         with table.batch(0) as batch:

@@ -1,0 +1,92 @@
+"""A shard's parts as a batch needs them: nothing happens because time has passed, and a finished world is forgotten."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from tablestage.config.errors import UserError
+from tablestage.config.settings import EngineAddress, Settings
+from tablestage.proto import messages as m
+from tablestage.runtime.batches.harvest import Harvest, harvest
+from tablestage.runtime.content.packs import Pack
+from tablestage.runtime.kernel.things import Id
+from tablestage.runtime.play.clock import TurnClock
+from tablestage.runtime.play.outside.intents import Intent
+from tablestage.runtime.play.table.founding import found, open_table
+from tablestage.runtime.play.table.turns import Turns
+from tablestage.runtime.play.table.worlds import Worlds
+from tablestage.runtime.rules.engine import Engine, EngineError, Reply
+
+ENGINE_PATIENCE = 60.0
+
+
+class Spoiled(Exception):
+    """Something outside the story has gone wrong, so the session can't count."""
+
+
+class BatchWorlds(Worlds):
+    def __init__(self, settings: Settings, folder: Path) -> None:
+        super().__init__(settings.model_copy(update={"data_dir": folder}))
+
+    async def start_session(self, world: str, pack: Pack, dice_seed: str) -> None:
+        """From the beginning, whatever an earlier try has left."""
+        await self.end_session(world)
+        path = self._shelf.path(world)
+        for file in path.parent.glob(f"{world}.*"):
+            file.unlink()
+        found(self._shelf, world, pack, dice_seed)
+        self._open[world] = Turns(open_table(self._shelf, world), self._settings.play)
+
+    async def harvest(self, world: str) -> Harvest:
+        return harvest(self._turns(world).table)
+
+    async def end_session(self, world: str) -> None:
+        if turns := self._open.pop(world, None):
+            turns.table.store.close()
+
+    def _turns(self, world: str) -> Turns:
+        if world not in self._open:  # A late call must not open it again, for nobody would close it.
+            raise UserError("The World actor no longer has this session's world.")
+        return super()._turns(world)
+
+
+class BatchClock(TurnClock):
+    async def submit(
+        self, world: str, subject: Id, input_id: str, line: m.PlayerInput, intent: Intent | None = None
+    ) -> m.Payload | None:
+        """Returns once narration too is done, so that the next act never races with it."""
+        answer = await super().submit(world, subject, input_id, line, intent)
+        while tasks := self._tasks_of(world):
+            await asyncio.wait(tasks)
+        return answer
+
+    async def forget(self, world: str) -> None:
+        while tasks := self._tasks_of(world):
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+        self._doors.pop(world, None)
+        for key in [key for key in self._queues if key[0] == world]:
+            del self._queues[key]
+        self._narrating = {key: task for key, task in self._narrating.items() if key[0] != world}
+
+    def _watch(self, world: str) -> None:
+        """No fight is moved on by the clock. Whatever is due is played with the next act."""
+
+    def _tasks_of(self, world: str) -> list[asyncio.Task[None]]:
+        return [task for task, its_world in self._tasks.items() if its_world == world]
+
+
+class BatchEngine(Engine):
+    """A table plays on without the rules when they don't answer. A session that did would be another story."""
+
+    def __init__(self, address: EngineAddress) -> None:
+        super().__init__(address, ENGINE_PATIENCE)
+
+    async def call(self, method: Callable[..., Awaitable[Reply]], request: object) -> Reply:
+        try:
+            return await super().call(method, request)
+        except EngineError as error:
+            if self._is_down:
+                raise Spoiled(str(error)) from None
+            raise
