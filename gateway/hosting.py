@@ -22,9 +22,9 @@ from tablestage.gateway.operator.desk import Panel
 from tablestage.gateway.site import Site
 from tablestage.inference.embedded.supervisor import Launch
 from tablestage.inference.images.painter import Painter
-from tablestage.runtime.play.shots import ShotPrompt
 from tablestage.runtime.content.packs import STARTER, load_pack
 from tablestage.runtime.play.prompting import Prompts
+from tablestage.runtime.play.shots import ShotPrompt
 from tablestage.runtime.play.table.worlds import Worlds
 from tablestage.runtime.rules.tools import installed_providers
 from tablestage.runtime.store.roster import HOST, Roster

@@ -49,7 +49,7 @@ def _menu(observation: a.Observation, random: Random) -> dict[str, a.Choice]:
     """People, ways out and the rules' actions in a fight come first. It is shuffled, as small models favour the top."""
     first: dict[str, a.Choice] = {}
     rest: list[tuple[str, a.Choice]] = []
-    for verb in usable(observation):
+    for verb in usable(observation, random):
         if verb.name == "attempt":
             rest.append(("search this place", a.Choice(verb="attempt", text="search this place")))
         elif verb.name in _MOST_OF_A_KIND and verb.roles:

@@ -56,13 +56,16 @@ class ScriptedPlayer:
 
 class RandomPlayer:
     async def act(self, observation: a.Observation, seat: Seat) -> Move:
-        verbs = usable(observation)
+        verbs = usable(observation, seat.random)
         return filled(seat.random.choice(verbs), seat.random) if verbs else ""
 
 
-def usable(observation: a.Observation) -> list[a.Verb]:
-    verbs = (each for each in observation.verbs if not each.unavailable)
-    return [each for each in verbs if all(role.options or role.optional for role in each.roles)]
+def usable(observation: a.Observation, random: Random) -> list[a.Verb]:
+    """Outside a fight, just one of the rules' actions: there are so many that they would crowd out all else."""
+    verbs = [each for each in observation.verbs if not each.unavailable]
+    actions = [each for each in verbs if each.source == "rules"]
+    others = [each for each in verbs if each.source != "rules" and all(r.options or r.optional for r in each.roles)]
+    return others + (actions if observation.fight else random.sample(actions, min(1, len(actions))))
 
 
 def filled(verb: a.Verb, random: Random) -> a.Choice:

@@ -28,8 +28,8 @@ _QUERIES = {
     "refusals": """SELECT reason, count(*) n, count(DISTINCT session) sessions, min(input) example FROM turns
         WHERE outcome != 'completed' GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10""",
     "lanes": """SELECT condition, lane, model, count(*) calls, avg(prompt_tokens) prompt, avg(cached_tokens) cached,
-        avg(output_tokens) output, median(c.seconds) seconds FROM model_calls c JOIN sessions USING (session)
-        WHERE lane != 'policy' AND c.error ISNULL GROUP BY ALL ORDER BY length(condition), 1, 2""",
+        avg(output_tokens) output, median(c.seconds) AS seconds FROM model_calls c JOIN sessions USING (session)
+        WHERE lane != 'policy' AND c.error ISNULL GROUP BY 1, 2, 3 ORDER BY length(condition), 1, 2""",
     "by_turn": """SELECT condition, turn, count(*) playing, avg((outcome = 'refused' AND question ISNULL)::INT) refused
         FROM turns JOIN sessions USING (session) WHERE status = 'finished' GROUP BY ALL ORDER BY 1, 2""",
     "means": "FROM means",
