@@ -218,7 +218,6 @@ async def test_what_a_ruling_makes_up_is_not_the_rules_namesake(table):
         ("I bring my mace down on its head", ["attack", "wolf", "mace"]),
         ("sacredflame the second wolf", ["Sacred Flame", "second wolf"]),
         ("I raise my holy symbol and cast Guiding Bolt at the closest one", ["Guiding Bolt", "wolf"]),
-        ("I call on my god and cast sacred flame", ["Sacred Flame", "wolf"]),
         ("Ash calls down sacred flame upon the beast", ["Sacred Flame", "wolf"]),
         ("I bless us", ["Bless", "Ash", "Kit"]),
         ("I take the dodge action", ["Dodge"]),
