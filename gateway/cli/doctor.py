@@ -10,12 +10,14 @@ from importlib import metadata
 from typing import Literal
 
 from tablestage.config.errors import UserError
-from tablestage.config.settings import DEFAULT_MODEL, LaneName, Settings
+from tablestage.config.settings import DEFAULT_MODEL, EngineAddress, LaneName, Settings
+from tablestage.gateway.cli.display import harmless
 from tablestage.inference.embedded.files import model_path
 from tablestage.inference.embedded.supervisor import EmbeddedServer, Launch
 from tablestage.inference.lanes import Models
 from tablestage.inference.requests import Call, Chat, ModelError, Request
 from tablestage.runtime.play.prompting import Prompts
+from tablestage.runtime.rules.engine import Engine
 
 Finding = tuple[Literal["ok", "note", "FAIL"], str]
 
@@ -38,12 +40,24 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
             yield "FAIL", f"{label}: can't write to {folder}."
         else:
             yield "ok" if free > _DISK_FOR_MODEL else "note", f"{label} go in {folder} ({free / 2**30:.0f} GiB free)"
+    if settings.engine_url:
+        yield await _engine(EngineAddress(url=settings.engine_url, key=settings.engine_key))
     try:
         Prompts(settings)
         async for finding in _models(settings):
             yield finding
     except UserError as error:
         yield "FAIL", str(error)
+
+
+async def _engine(address: EngineAddress) -> Finding:
+    engine = Engine(address)
+    try:
+        return "ok", f"The rules engine at {address.url} is {harmless((await engine.describe()).name)}."
+    except UserError as error:
+        return "FAIL", f"{address.url}: {harmless(str(error))}"
+    finally:
+        await engine.close()
 
 
 async def _models(settings: Settings) -> AsyncIterator[Finding]:
