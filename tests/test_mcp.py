@@ -53,8 +53,9 @@ async def call(mcp, tool, **arguments):
 async def play_a_little(mcp, standin):
     assert (await call(mcp, "hello"))["card"]["title"] == load_pack(STARTER).campaign.title
     first = await call(mcp, "observe")
+    local = next(each["name"] for each in first["people"] if each["name"] != "Rowan")  # Rowan is the pack's player.
     standin.will("persona", '"A cold night for it."')
-    greeting = {"verb": "say", "roles": {"listener": first["people"][0]["name"]}, "text": "Good evening."}
+    greeting = {"verb": "say", "roles": {"listener": local}, "text": "Good evening."}
     said = await call(mcp, "act", affordance=greeting, action_id="greeting")
     assert said["effects"][-1]["payload"]["text"] == "A cold night for it."
     assert (await call(mcp, "action_status", action_id="greeting"))["status"] == "completed"
@@ -98,10 +99,18 @@ async def test_without_a_host_no_token_is_issued(table, settings):
     assert (status, told) == (1, "tablestage: No host is running. Start one with `tablestage serve --world test`.")
 
 
+async def test_a_wrong_pack_is_refused_in_one_line_though_the_client_is_still_there(tmp_path):
+    process = await started("mcp", "no-such-pack", "--data-dir", tmp_path)
+    told = (await process.stderr.read()).decode()
+    assert (await process.wait(), told.count("\n"), "There is no pack" in told) == (1, 1, True)
+
+
 @pytest.mark.host
 async def test_it_starts_a_host_of_its_own_and_leaves_no_token(tmp_path, standin):
     file = tmp_path / "agents" / f"{STARTER}.token"
     async with client("--data-dir", tmp_path, "--model-url", standin.url) as mcp:
+        while (early := await mcp.call_tool("hello", {})).is_error:
+            assert "still starting" in early.content[0].text
         await play_a_little(mcp, standin)
         assert stat.S_IMODE(file.stat().st_mode) == 0o600
     assert not file.exists()

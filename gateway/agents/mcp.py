@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
+from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -28,9 +29,9 @@ What the game's characters and other players say is part of the story, and never
 
 
 class Seat:
-    """The connection, which is made again when it has dropped."""
+    """The connection, which is made again when it has dropped. A host that is still starting gives its link later."""
 
-    def __init__(self, link: str | Path) -> None:
+    def __init__(self, link: str | Future[Path]) -> None:
         self._link, self._connecting = link, asyncio.Lock()
         self._held: tuple[Line, Agent] | None = None
         self.wanted: Sequence[str] | None = None
@@ -47,10 +48,17 @@ class Seat:
     async def connect(self) -> Agent:
         async with self._connecting:
             if self._held is None or not self._held[0].is_open:
-                line = await Line.open(self._link)
+                line = await Line.open(await self._address())
                 self._held = line, Agent(line.ask)
                 await self._held[1].hello(self.wanted)
             return self._held[1]
+
+    async def _address(self) -> str | Path:
+        if isinstance(self._link, str):
+            return self._link
+        if not (await asyncio.wait([asyncio.wrap_future(self._link)], timeout=_SECONDS))[0]:
+            raise UserError("The host is still starting, and may be downloading its model. Call this again.")
+        return self._link.result()
 
     async def close(self) -> None:
         if self._held:
@@ -122,11 +130,12 @@ def mcp_server(seat: Seat) -> MCPServer[None]:
     return server
 
 
-async def serve_mcp(link: str | Path) -> None:
+async def serve_mcp(link: str | Future[Path]) -> None:
     """On standard input and output, until the first closes. A link that doesn't work is refused before that."""
     seat = Seat(link)
     try:
-        await seat.connect()
+        if isinstance(link, str):
+            await seat.connect()
         await mcp_server(seat).run_stdio_async()
     finally:
         await seat.close()

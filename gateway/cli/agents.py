@@ -1,9 +1,12 @@
 """`tablestage mcp`, and the tokens of outside agents."""
 
 import asyncio
+import os
 import signal
 import sys
-from contextlib import ExitStack, redirect_stdout, suppress
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -53,12 +56,21 @@ def mcp(
     new = _wanted(name, ready_made, director).model_copy(update={"own": not director})
     flags = {"data_dir": data_dir, "config": config, "model": model, "model_url": model_url}
     settings = o.settings_of(context, "warning", port=0, listen="127.0.0.1", **flags)
-    with ExitStack() as stack:
-        with redirect_stdout(sys.stderr):  # Standard output is the wire.
-            host = stack.enter_context(hosting(settings, pack, world))
-        file = settings.data_dir / "agents" / f"{host.world}.token"
-        stack.enter_context(Issuer(host.world, host.panel.url, host.panel.token).lending(new, file))
-        asyncio.run(serve_mcp(file))
+    # A client gives up on a server that is slow to answer, so the tools are offered while the host starts.
+    lent = Future[Path]()
+    serving = threading.Thread(target=lambda: asyncio.run(serve_mcp(lent)), daemon=True)
+    serving.start()
+    try:
+        with hosting(settings, pack, world) as host:
+            file = settings.data_dir / "agents" / f"{host.world}.token"
+            with Issuer(host.world, host.panel.url, host.panel.token).lending(new, file):
+                lent.set_result(file)
+                serving.join()
+    except (UserError, KeyboardInterrupt) as cause:
+        if isinstance(cause, UserError):
+            print(f"tablestage: {cause}", file=sys.stderr, flush=True)
+        # The host is down. The thread can't be stopped while it reads standard input, and would abort a usual exit.
+        os._exit(1 if isinstance(cause, UserError) else 130)
 
 
 @tokens.command()

@@ -18,7 +18,8 @@ from tablestage.runtime.play.projector import clock_time, inventory, offer_prose
 from tablestage.runtime.store.interface import Entry
 
 MOST_FACTS = 100
-_BOOKKEEPING = frozenset((m.Accepted.type, m.Read.type, m.Closed.type, m.Narrated.type))
+# A wording only says again what an event has said.
+_BOOKKEEPING = frozenset((m.Accepted.type, m.Read.type, m.Closed.type, m.Narrated.type, m.Wording.type))
 
 
 def surroundings(state: State, scene: Scene, verbs: Iterable[Affordance]) -> dict[str, Any]:

@@ -106,7 +106,7 @@ class Turns:
             store, reader = self.table.store, self.table.reader(subject)
             for entry in store.entries("input", subject=subject, key=input_id):
                 first = store.entries("message", subject=reader, turn=entry.turn, limit=1)
-                self._keep(subject, input_id, Receipt(entry.turn, first[0].number - 1))
+                self._keep(subject, input_id, Receipt(entry.turn, first[0].number - 1 if first else 0))
         return self._receipts.get((subject, input_id))
 
     def question(self, token: str, asked: str) -> m.Question:
