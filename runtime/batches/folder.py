@@ -82,7 +82,7 @@ class Folder:
     def begin(self, manifest: Manifest, tiers: Path) -> None:
         write_whole(self.manifest_file, manifest.model_dump_json(indent=2).encode())
         (self.path / "sessions").mkdir(exist_ok=True)
-        if tiers.is_dir():  # The folder is its worlds' data folder.
+        if tiers.is_dir():  # The folder is also a data folder, in which its worlds can be played on.
             shutil.copytree(tiers, self.path / "tiers", dirs_exist_ok=True)
 
     def is_finished(self, id: str) -> bool:

@@ -5,7 +5,6 @@ import hashlib
 import inspect
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from typing import TypeVar
@@ -63,21 +62,19 @@ async def play_session(venue: Venue, plan: Plan, on_turn: Callable[[], None] = l
     stopped: Stop = "error"
     error = crop = None
     try:
-        try:
-            stopped = await playing.run()
-        finally:
-            with suppress(Exception):
-                await venue.clock.forget(playing.id)
-            try:
-                with suppress(Exception):
-                    crop = await venue.worlds.harvest(playing.id)
-            finally:
-                await venue.worlds.end_session(playing.id)
-    except (Spoiled, UserError, ModelError) as failure:
-        error = f"Turn {playing.turn}: {failure}"
+        stopped = await playing.run()
     except (Exception, SystemExit) as failure:
-        error = f"Turn {playing.turn}: {explained(failure)}"
+        error = f"Turn {playing.turn}: {_in_words(failure)}"
+    try:
+        await venue.clock.forget(playing.id)
+        crop = await venue.worlds.end_session(playing.id)
+    except Exception as failure:
+        error = error or _in_words(failure)
     return playing.record(stopped, error, crop, time.perf_counter() - started)
+
+
+def _in_words(failure: BaseException) -> str:
+    return str(failure) if isinstance(failure, Spoiled | UserError | ModelError) else explained(failure)
 
 
 class _Playing:
@@ -169,7 +166,7 @@ class _Playing:
         calls = sorted([*self._calls, *(crop.calls if crop else ())], key=lambda call: call.turn)
         mishap = mishap_in(calls)
         error = mishap if mishap and "policy" in mishap else error or mishap
-        if not error and (crop is None or crop.retried):
+        if not error and crop and crop.retried:
             error = "An actor failed during the session. The log has the reason."
         summary = Summary(
             condition=self._plan.condition,

@@ -1,6 +1,5 @@
 """Plays a recorded session again in this process: the same acts, the recorded replies, and no model."""
 
-import shutil
 import tempfile
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -63,8 +62,6 @@ async def replay(folder: Folder, session: Session, host: Settings, pack_source: 
     plan = Plan(summary.condition, summary.seed, summary.turns, pack, lambda: ScriptedPlayer(map(_move, session.turns)))
     policy = None if variant.persona_policy == "model" else tape
     with tempfile.TemporaryDirectory(prefix="tablestage-") as scratch:
-        if (tiers := folder.path / "tiers").is_dir():
-            shutil.copytree(tiers, Path(scratch, "tiers"))
         async with venue_here(settings, Path(scratch), Replayed(settings, tape), policy) as venue:
             again = (await play_session(venue, plan)).summary
     missed = tape.missed and f"The {tape.missed[0]} lane was asked something that the recording has no reply to."

@@ -12,10 +12,13 @@ from tablestage.runtime.content.packs import Pack
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.outside.intents import Intent
-from tablestage.runtime.play.table.founding import found, open_table
+from tablestage.runtime.play.table.founding import bring_up_to_date, fill
+from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.turns import Turns
 from tablestage.runtime.play.table.worlds import Worlds
 from tablestage.runtime.rules.engine import Engine, EngineError, Reply
+from tablestage.runtime.store.memory import MemoryStore
+from tablestage.runtime.store.shelf import Shelf
 
 ENGINE_PATIENCE = 60.0
 
@@ -25,29 +28,33 @@ class Spoiled(Exception):
 
 
 class BatchWorlds(Worlds):
+    """A session's world is written to its file once, at the end. Committing each step would double a turn's cost."""
+
     def __init__(self, settings: Settings, folder: Path) -> None:
-        super().__init__(settings.model_copy(update={"data_dir": folder}))
+        super().__init__(settings)
+        self._shelf = Shelf(folder)
 
     async def start_session(self, world: str, pack: Pack, dice_seed: str) -> None:
-        """From the beginning, whatever an earlier try has left."""
-        await self.end_session(world)
-        path = self._shelf.path(world)
-        for file in path.parent.glob(f"{world}.*"):
+        store = MemoryStore(world, dice_seed)
+        fill(Table(store, world), pack)
+        # Opened afresh, as a table is.
+        bring_up_to_date(table := Table(store, world), self._settings.data_dir)
+        self._open[world] = Turns(table, self._settings.play)
+
+    async def end_session(self, world: str) -> Harvest:
+        table, path = self._turns(world).table, self._shelf.path(world)
+        del self._open[world]
+        for file in path.parent.glob(f"{world}.*"):  # An earlier try's.
             file.unlink()
-        found(self._shelf, world, pack, dice_seed)
-        self._open[world] = Turns(open_table(self._shelf, world), self._settings.play)
-
-    async def harvest(self, world: str) -> Harvest:
-        return harvest(self._turns(world).table)
-
-    async def end_session(self, world: str) -> None:
-        if turns := self._open.pop(world, None):
-            turns.table.store.close()
+        assert isinstance(table.store, MemoryStore)
+        await asyncio.to_thread(table.store.save, path)
+        return harvest(table)
 
     def _turns(self, world: str) -> Turns:
-        if world not in self._open:  # A late call must not open it again, for nobody would close it.
-            raise UserError("The World actor no longer has this session's world.")
-        return super()._turns(world)
+        if world not in self._open or self._open[world].table.spoiled:
+            self._open.pop(world, None)
+            raise UserError("The World actor failed, and lost this session. The log has the reason.")
+        return self._open[world]
 
 
 class BatchClock(TurnClock):

@@ -24,24 +24,23 @@ def must_suit(data_dir: Path, pack: Pack) -> None:
 
 
 def found(shelf: Shelf, name: str, pack: Pack, dice_seed: str | None = None) -> None:
-    seed = dice_seed or secrets.token_hex(32)
     must_suit(shelf.data_dir, pack)
-    with DuckStore.creating(shelf.path(name), seed) as store:
-        table = Table(store, name)
-        with table.batch(0) as batch:
-            _must(
-                batch, c.Found(by="seed", source="campaign.md", campaign=pack.campaign, seed_digest=seed_digest(seed))
-            )
-            for command in pack.commands:
-                _must(batch, command)  # type: ignore[arg-type]
-            for player in table.state.players:
-                _must(
-                    batch,
-                    c.Decree(by="seed", source="campaign.md", effects=(Tell(tell=pack.campaign.opening, to=player),)),
-                )
-            _must(batch, c.Activate(by="operator"))
-            for player in table.state.players:
-                batch.run(c.Act(actor=player, verb="look"))
+    with DuckStore.creating(shelf.path(name), dice_seed or secrets.token_hex(32)) as store:
+        fill(Table(store, name), pack)
+
+
+def fill(table: Table, pack: Pack) -> None:
+    digest = seed_digest(table.store.dice_seed)
+    with table.batch(0) as batch:
+        _must(batch, c.Found(by="seed", source="campaign.md", campaign=pack.campaign, seed_digest=digest))
+        for command in pack.commands:
+            _must(batch, command)  # type: ignore[arg-type]
+        for player in table.state.players:
+            opening = Tell(tell=pack.campaign.opening, to=player)
+            _must(batch, c.Decree(by="seed", source="campaign.md", effects=(opening,)))
+        _must(batch, c.Activate(by="operator"))
+        for player in table.state.players:
+            batch.run(c.Act(actor=player, verb="look"))
 
 
 def open_table(shelf: Shelf, name: str) -> Table:
@@ -51,17 +50,21 @@ def open_table(shelf: Shelf, name: str) -> Table:
         on_failure.callback(store.close)
         table = Table(store, name)
         store.claim()
-        # A world holds its own copy of the built-in verbs, so that it replays the same under any later version.
-        with table.batch(0) as batch:
-            for affordance in built_in_verbs():
-                if table.state.verbs.get(affordance.verb) != affordance:
-                    _must(batch, c.Define(by="operator", affordance=affordance))
-            governance = table.state.campaign.governance
-            tier = load_tiers(shelf.data_dir).get(governance.maturity_tier)
-            if tier and tier.body != governance.guidance:  # If its file has gone, the world's own copy stands.
-                _must(batch, c.Govern(by="operator", governance=governance.model_copy(update={"guidance": tier.body})))
+        bring_up_to_date(table, shelf.data_dir)
         on_failure.pop_all()
     return table
+
+
+def bring_up_to_date(table: Table, data_dir: Path) -> None:
+    # A world holds its own copy of the built-in verbs, so that it replays the same under any later version.
+    with table.batch(0) as batch:
+        for affordance in built_in_verbs():
+            if table.state.verbs.get(affordance.verb) != affordance:
+                _must(batch, c.Define(by="operator", affordance=affordance))
+        governance = table.state.campaign.governance
+        tier = load_tiers(data_dir).get(governance.maturity_tier)
+        if tier and tier.body != governance.guidance:  # If its file has gone, the world's own copy stands.
+            _must(batch, c.Govern(by="operator", governance=governance.model_copy(update={"guidance": tier.body})))
 
 
 def _must(batch: Batch, command: c.Command) -> None:
