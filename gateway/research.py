@@ -25,8 +25,8 @@ from tablestage.runtime.play.table.forking import Forked, fork
 
 __all__ = [
     "Batch", "Briefing", "Choice", "Experiment", "Forked", "Manifest", "Mind", "Move", "Observation", "PersonaPolicy",
-    "Player", "Replay", "Seat", "Session", "Settings", "UserError", "experiment", "load_settings", "read_experiment",
-    "simulate",
+    "Player", "Replay", "Seat", "Session", "Settings", "UserError", "experiment", "fork", "load_settings",
+    "read_experiment", "simulate",
 ]  # fmt: skip
 
 

@@ -25,7 +25,7 @@ def without_ray(conditions, folder):
     return nullcontext(opened)
 
 
-async def simulated(settings, out, **keys):
+async def simulated(settings, out, /, **keys):
     """In a thread, so that the stand-in can answer from the test's own loop."""
     swept = "pack" in keys.get("sweep", ())
     experiment = research.experiment(**({} if swept else {"pack": MILL}) | {"sessions": 2, "turns": 4} | keys)

@@ -94,7 +94,7 @@ def metrics_of(experiment: Experiment) -> list[Code]:
 
 
 def pack_digest(pack: Pack) -> str:
-    parts = (each.model_dump_json() for each in (pack.campaign, *pack.commands))
+    parts = (each.model_dump_json(exclude_defaults=True) for each in (pack.campaign, *pack.commands))
     return hashlib.sha256("".join(parts).encode()).hexdigest()[:16]
 
 

@@ -42,7 +42,7 @@ def harvest(table: Table) -> Harvest:
             yield stretches[index - 1].turn if index else 0, record.body
 
     met = {Discharged.model_validate_json(body).commitment: turn for turn, body in events("discharged")}
-    duties = (state.commitments[id] for id in state.minds[player.id].commitments)
+    duties = (each for each in state.commitments.values() if each.who == player.id)
     fates = ((turn, Rolled.model_validate_json(body).fate) for turn, body in events("rolled"))
     held = state.holdings.get(player.id, {})
     return Harvest(

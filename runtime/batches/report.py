@@ -12,7 +12,7 @@ from tablestage.runtime.batches.database import CONFIG
 from tablestage.runtime.batches.folder import Folder, session_id
 from tablestage.runtime.batches.manifest import Manifest
 from tablestage.runtime.batches.plots import LEFT, RIGHT, Axis, Interval, Intervals, figure
-from tablestage.runtime.batches.records import Session
+from tablestage.runtime.batches.records import Line, Session
 
 MOST_TURNS_SHOWN = 5000  # In all transcripts together.
 MOST_FAILURES = 50
@@ -47,7 +47,7 @@ def write_report(folder: Folder) -> None:
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
-    environment.filters["figure"] = figure
+    environment.filters |= {"figure": figure, "joined": _joined}
     environment.globals |= {"LEFT": LEFT, "RIGHT": RIGHT, "axis_over": Axis.over}
     template = environment.from_string(files(__package__).joinpath("report.jinja").read_text(encoding="utf-8"))
     seeds = max(1, MOST_TURNS_SHOWN // (manifest.turns * len(manifest.conditions)))
@@ -82,3 +82,16 @@ def _first_sessions(folder: Folder, manifest: Manifest, seeds: int) -> Iterator[
     """Seed by seed, so that the sessions of a pair are neighbours."""
     ids = (session_id(each.condition, seed) for seed in manifest.seeds[:seeds] for each in manifest.conditions)
     return filter(None, map(folder.session, ids))
+
+
+def _joined(lines: list[Line]) -> list[Line]:
+    """A reply comes a sentence at a time, and reads better as one."""
+    joined: list[Line] = []
+    for line in lines:
+        said, quote, words = line.text.partition(', "')
+        last = joined[-1] if joined and line.speaker and quote else None
+        if last and (last.turn, last.speaker) == (line.turn, line.speaker) and last.text.startswith(said + quote):
+            joined[-1] = last.model_copy(update={"text": f"{last.text[:-1]} {words}"})
+        else:
+            joined.append(line)
+    return joined

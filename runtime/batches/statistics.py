@@ -30,7 +30,7 @@ def mean_of(values: Sequence[float], *, share: bool = False) -> Estimate:
         pull = _Z**2 / count
         middle = (mean + pull / 2) / (1 + pull)
         reach = _Z * math.sqrt((mean * (1 - mean) + pull / 4) / count) / (1 + pull)
-        return Estimate(count, mean, max(0, middle - reach), min(1, middle + reach))
+        return Estimate(count, mean, middle - reach if mean > 0 else 0, middle + reach if mean < 1 else 1)
     reach = t_critical(count - 1) * stdev(values) / math.sqrt(count)
     return Estimate(count, mean, mean - reach, mean + reach)
 
