@@ -241,3 +241,15 @@ async def test_a_pack_s_creatures_are_numbered_and_found_by_either_edition_s_nam
     named = [each.name for each in table.state.things.values() if isinstance(each, Subject) and each.hostile]
     assert {"first skeleton", "second skeleton", "third skeleton"} < set(named)
     assert (points(table, "Varro"), points(table, "third skeleton")) == (65, 13)
+
+
+@pytest.mark.parametrize("overrides", [QUICK], indirect=True)
+async def test_a_safety_flag_stops_the_clock_of_a_fight_until_someone_goes_on(table):
+    await table.kit.play("go to the pit")
+    waiting = current(table)[1]
+    await table.clock.flag(WORLD, None, None)
+    digest, listening = table.journal.digest, asyncio.create_task(listen(table, waiting))
+    await asyncio.sleep(0.5)
+    assert table.journal.digest == digest
+    assert "is away, and the turn passes." in (await waiting.play('"Shall we go on?"')).text
+    listening.cancel()

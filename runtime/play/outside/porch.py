@@ -22,7 +22,7 @@ from tablestage.runtime.play.table.slices import view_of
 from tablestage.runtime.play.table.tables import Tables
 from tablestage.runtime.play.table.tickets import Closing
 from tablestage.runtime.play.table.turns import Turns
-from tablestage.runtime.play.table.views import _fight, card_of
+from tablestage.runtime.play.table.views import card_of, fight_for
 
 FIRST_EVENTS = 64  # How far back a session's first observation goes.
 
@@ -67,7 +67,7 @@ class Porch(Tables):
             events=events_in(entries),
             sequence=(sequence := entries[-1].number if entries else since),
             more_events=sequence < latest,
-            fight=_fight(state, subject),
+            fight=fight_for(state, subject),
             **(surroundings(state, view.scene, view.verbs) if view else {}),
         )
         offered, backdrop = capabilities.for_actor(view.verbs if view else (), state.gauges.values()), Backdrop()

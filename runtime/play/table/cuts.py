@@ -10,10 +10,9 @@ from typing import Any
 from tablestage.config.errors import UserError
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Governance
+from tablestage.runtime.play.table.studio import WITHHELD
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.store.interface import Entry, Logged, Record
-
-_WITHHELD_PICTURES = "image.withhold"  # The studio reads these audit records back.
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def cut_at(table: Table, turn: int) -> Cut:
             for each in kept
             if (entry := each.entry).kind == "message" and (entry.subject, entry.number) in flagged
         ],
-        withheld_pictures=[each for each in later if each.kind == "audit" and each.key == _WITHHELD_PICTURES],
+        withheld_pictures=[each for each in later if each.kind == "audit" and each.key == WITHHELD],
         late_prose={each.turn: _payload(each)["text"] for each in later if each.turn in turns and _is(each, m.Prose)},
     )
 

@@ -1,5 +1,6 @@
 """What the World does for players' connections. Every call answers with one reader's slice alone."""
 
+import math
 from itertools import count
 
 from tablestage.config.errors import UserError
@@ -182,6 +183,7 @@ class Front(Tables):
             raise_flag(batch, sorted({*running, *filter(None, [turn])}), topic)
             turns.interrupt(batch)
         turns.table.mail.reveal(None)
+        turns.marshal.stall(math.inf)  # A stopped fight goes on only when a player does.
 
 
 def _ready_made(table: Table) -> Subject | None:

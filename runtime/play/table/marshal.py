@@ -43,8 +43,10 @@ class Marshal:
             if each.place in places and each.place and self._is_online(each.id)
         }
 
-    def stall(self) -> None:
-        self._retry_at = time.monotonic() + RETRY_SECONDS
+    def stall(self, seconds: float = RETRY_SECONDS) -> None:
+        """The clock opens no turn of its own for so long."""
+        self._retry_at = time.monotonic() + seconds
+        self._began.clear()
 
     @property
     def is_stalled(self) -> bool:

@@ -47,10 +47,9 @@ class Revising:
         if not any(isinstance(event, Acted) for event in passage.events()):
             raise NotNow("There is no turn to take back.")
         witnesses = {id for event in passage.events() if isinstance(event, Perceived) for id in event.witnesses}
-        # Someone who has dropped out must not hold up the rest.
-        others = {id for id in table.everyone() if id in witnesses and table.mail.is_online(table.reader(id))} - {
-            subject
-        }
+        # Someone who has dropped out must not hold up the rest, and an agent has no way to answer.
+        there = (id for id in table.everyone() if id in witnesses and table.mail.is_online(table.reader(id)))
+        others = {id for id in there if table.state.get(id, Subject).controller == "human"} - {subject}
         if not others:
             self._take_back(batch, subject, passage)
             return

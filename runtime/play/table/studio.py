@@ -18,7 +18,7 @@ from tablestage.runtime.play.table.passages import Passage
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.turns import Turns
 
-_WITHHELD = "image.withhold"
+WITHHELD = "image.withhold"  # The audit action of a flag that took pictures away.
 _NOBODY = Id("studio")  # Waiting as a reader would count as that reader being online.
 
 
@@ -62,12 +62,12 @@ class Studio(Front):
             places |= {each.place for each in table.state.party() if each.place}
             self._flagged_places(table).update(places)
             with table.batch(0) as batch:
-                batch.audit("anonymous", _WITHHELD, {"places": sorted(places)}, "a safety flag", "committed")
+                batch.audit("anonymous", WITHHELD, {"places": sorted(places)}, "a safety flag", "committed")
         await super().flag(world, turn, topic)
 
     def _flagged_places(self, table: Table) -> set[Id]:
         if table not in self._withheld:
-            records = (json.loads(each.body) for each in table.store.entries("audit", key=_WITHHELD))
+            records = (json.loads(each.body) for each in table.store.entries("audit", key=WITHHELD))
             self._withheld[table] = {place for record in records for place in record["arguments"]["places"]}
         return self._withheld[table]
 

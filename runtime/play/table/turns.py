@@ -57,6 +57,8 @@ class Turns:
         if self.receipt(subject, input_id):
             return m.Accepted(input_id=input_id, text=line.text, repeat=True)
         self.table.mail.reveal(self.table.reader(subject))
+        if self.marshal.is_stalled:
+            self.marshal.stall(0)
         ahead = sum(
             each.input.subject == subject and not (each.closed or each.input.beat) for each in self.open.values()
         )

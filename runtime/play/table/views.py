@@ -61,7 +61,7 @@ def view_for(turns: Turns, reader: Id) -> m.View:
     return view.model_copy(
         update={
             "place": m.Item(name=capitalised(scene.of.the), detail=scene.description),
-            "fight": _fight(state, reader),
+            "fight": fight_for(state, reader),
             "people": items(scene.group("people", "bodies")),
             "exits": items(scene.group("exits")),
             "things": items([*scene.group("lying"), *doors, *scene.group("wares")]),
@@ -72,7 +72,7 @@ def view_for(turns: Turns, reader: Id) -> m.View:
     )
 
 
-def _fight(state: State, reader: Id) -> m.Fight | None:
+def fight_for(state: State, reader: Id) -> m.Fight | None:
     fight = state.fight_of(reader)
     if fight is None or (own := fight.fighter(reader)) is None:
         return None
