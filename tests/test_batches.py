@@ -3,20 +3,29 @@
 import asyncio
 import json
 from dataclasses import replace
+from functools import partial
+from types import SimpleNamespace
 
 import duckdb
 import pytest
 from aiohttp import web
 
 from tablestage.config.errors import UserError
-from tablestage.gateway.research import Choice, fork
+from tablestage.config.settings import Endpoint
+from tablestage.gateway.research import Batch, Choice, fork
+from tablestage.inference.embedded.supervisor import Launch
 from tablestage.inference.recording import Recorded
 from tablestage.runtime.batches.database import ALL_TABLES
 from tablestage.runtime.batches.folder import Folder
 from tablestage.runtime.batches.players import ScriptedPlayer
 from tablestage.runtime.batches.playing import Plan, play_session
 from tablestage.runtime.batches.replaying import venue_here
+from tablestage.runtime.play.table.founding import fill
+from tablestage.runtime.play.table.table import Table
+from tablestage.runtime.store.duck import DuckStore
+from tablestage.runtime.store.interface import Entry
 from tablestage.runtime.store.journal import Journal
+from tablestage.runtime.store.memory import MemoryStore
 from tablestage.runtime.store.shelf import Shelf
 from tests.batches import scripted, simulated, stories
 from tests.standin import StandIn, text_of
@@ -310,3 +319,34 @@ async def test_a_finished_world_is_forgotten_everywhere(settings, pack, out):
             await play_session(venue, Plan("c1", 0, 4, pack, lambda: ScriptedPlayer(lines)))  # noqa: B023
             held = {**vars(venue.worlds), **vars(venue.clock)}
             assert {name: value for name, value in held.items() if isinstance(value, dict | set) and value} == {}
+
+
+async def test_a_session_on_the_embedded_server_replays_with_its_personas_taking_turns(
+    settings, standin, out, monkeypatch
+):
+    """There the first Persona answers alone, and the others hear it, so their prompts differ from a server's."""
+    endpoint = Endpoint(url=standin.url, model="small")
+    monkeypatch.setattr(Launch, "prepare", lambda _: SimpleNamespace(endpoint=endpoint))
+    monkeypatch.setattr("tests.batches.Recorded", partial(Recorded, embedded=endpoint))
+    embedded = settings.model_copy(update={"model_url": None})
+    batch = await simulated(embedded, out, sessions=1, player=scripted('"Hello, everyone."'))
+    first, second, *_ = batch.session("c1-s0").model_calls
+    assert first.reply[1:20] in second.prompt[-1]["content"]
+    assert batch.manifest.conditions[0].models["persona"] == "small"
+    assert Batch(out, settings).replay("c1-s0").same
+
+
+def test_a_world_in_memory_answers_as_its_file_does(pack, tmp_path):
+    fill(Table(memory := MemoryStore("twin", "seed"), "twin"), pack)
+    memory.append([], [Entry("input", 1, key="a"), Entry("input", 2, key="b"), Entry("finished", 1)])
+    memory.save(tmp_path / "twin.duckdb")
+    file = DuckStore(tmp_path / "twin.duckdb")
+    for question in (
+        lambda store: (store.log(), store.unfinished(), store.first_break()),
+        lambda store: list(store.records(3, 40, '{"type":"declared"')),
+        lambda store: store.entries("message", after=1, newest_first=True, limit=1),
+        lambda store: store.entries("message", before=9, saying="CAFE"),
+        lambda store: store.entries(None, turn=1, key="a"),
+    ):
+        assert question(memory) == question(file) != []
+    file.close()

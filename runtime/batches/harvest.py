@@ -41,7 +41,8 @@ def harvest(table: Table) -> Harvest:
             index = bisect_right(starts, record.seq)
             yield stretches[index - 1].turn if index else 0, record.body
 
-    met = {Discharged.model_validate_json(body).commitment: turn for turn, body in events("discharged")}
+    ended = ((turn, Discharged.model_validate_json(body)) for turn, body in events("discharged"))
+    met = {each.commitment: turn for turn, each in ended if each.outcome == "done"}
     duties = (each for each in state.commitments.values() if each.who == player.id)
     fates = ((turn, Rolled.model_validate_json(body).fate) for turn, body in events("rolled"))
     held = state.holdings.get(player.id, {})
