@@ -169,3 +169,21 @@ async def test_a_time_out_reveals_it_anyway(host):
         await kit.send(line("/roll 3d8"))
         kinds = [each["type"] for each in await until(kit, "turn.closed")]
         assert [kind for kind in kinds if kind.startswith("roll.")] == ["roll.seed", "roll.pending", "roll.result"]
+
+
+async def test_a_free_roll_cannot_use_up_one_that_was_foreseen(table):
+    first = (await table.play("attack Bo")).of("roll.result")[0]
+    assert (await table.play("/undo", "/proll d2", "attack Bo")).of("roll.result")[0] == first
+    assert "verified" in table.journal.verify()
+
+
+async def test_someone_who_walks_in_on_a_held_roll_waits_for_it_too(host, table):
+    ash = await table.join("Ash")
+    await ash.play("up")
+    async with host.socket(query="&reveal=true") as kit:
+        await until(kit, "narrative.event")
+        await kit.send(line("attack Bo with the axe"))
+        await until(kit, "roll.pending")
+        await ash.send("down")
+        await table.settled()
+        assert "body" not in "".join((await table.worlds.hear(WORLD, ash.player, Heard(ash.heard))).frames)

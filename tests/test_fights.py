@@ -4,8 +4,11 @@ import asyncio
 
 import pytest
 
+from tablestage.gateway.players.sheets import sheet_for
 from tablestage.proto import messages as m
+from tablestage.runtime.kernel.commands import Act, Decree, Introduce
 from tablestage.runtime.kernel.things import Subject
+from tablestage.runtime.kernel.vocabulary import Afflict, Retire
 from tablestage.runtime.play.reading.interpreter import Interpreter
 from tablestage.runtime.play.table.tickets import Heard
 from tests.fights import arena, current, ready_made
@@ -200,12 +203,11 @@ async def test_an_attempt_uses_the_sheet_and_coins_make_change(table):
 
 
 async def test_what_a_ruling_makes_up_is_not_the_rules_namesake(table):
-    while "come away" not in (await table.ash.play("I search for a breastplate")).text:
-        pass
-    assert table.count("Ash", "breastplate")
-    portrait = await table.rules.portrait(await table.worlds.stage(WORLD, table.ash.player))
-    assert [each.value for each in portrait.figures if each.label == "Armor class"] == [16]
-    assert "breastplate" not in [each.name for each in (await table.worlds.played(WORLD, table.ash.player))[1].goods]
+    for _ in range(12):
+        await table.ash.play("I search for a trident")
+    assert table.count("Ash", "trident")
+    actions = (await table.rules.repertoire(await table.worlds.stage(WORLD, table.ash.player))).actions
+    assert [each.name for each in actions if each.kind == "attack"] == ["Mace", "Unarmed Strike"]
 
 
 @pytest.mark.parametrize(
@@ -253,3 +255,87 @@ async def test_a_safety_flag_stops_the_clock_of_a_fight_until_someone_goes_on(ta
     assert table.journal.digest == digest
     assert "is away, and the turn passes." in (await waiting.play('"Shall we go on?"')).text
     listening.cancel()
+
+
+async def test_stepping_out_and_in_again_gives_no_fresh_turn(table):
+    await table.kit.play("go to the pit")
+    acting, other = current(table)
+    await acting.play("flee", "go to the pit")
+    assert current(table)[0] is other
+    if table.state.fights[0].round == 1:
+        await other.play("done")
+    assert table.state.fights[0].round == 2
+
+
+async def test_nobody_strikes_first_and_leaves_unanswered(table, standin):
+    played = await table.kit.play("I punch Varro, then go to the pit")
+    assert ("in one turn" in played.text, table.thing("Kit").place) == (True, table.thing("gate").id)
+
+
+async def test_a_fight_that_is_won_pays_its_winner_before_they_walk_on(table):
+    await table.kit.play("go to the pit")
+    while len(table.state.foes_of(table.kit.player)) > 1:
+        await current(table)[0].play("I attack a frog")
+    while table.state.fights:
+        winner = current(table)[0]
+        await winner.play("I attack a frog, then go to the gate" if winner is table.kit else "done")
+        if table.state.fights and table.thing("Kit").place == table.thing("gate").id:
+            await table.kit.play("go to the pit")
+    assert (table.thing("Kit").sheet["experience"], table.thing("Kit").place) == (10, table.thing("gate").id)
+
+
+async def test_a_fight_s_clock_ignores_time_that_passes_elsewhere(table):
+    await table.ash.play("go to the pit")
+    began = table.state.clock
+    await table.kit.play("wait for two hours")
+    assert (await table.worlds.stage(WORLD, table.ash.player)).minute == began == table.state.clock - 120
+
+
+async def test_turning_on_a_friend_never_puts_a_wolf_on_the_party_s_side(table):
+    await table.govern(pvp_policy="pvp_allowed")
+    await table.kit.play("go to the pit")
+    traitor, friend = current(table)
+    await traitor.play(f"I punch {table.state.things[friend.player].name}")
+    await friend.play("done")
+    await traitor.play("I shove the first frog")
+    sides = {table.state.things[each.id].name: each.side for each in table.state.fights[0].fighters}
+    assert sides == {"Kit": "party", "Ash": "party", "first frog": "foes", "second frog": "foes"}
+
+
+async def afflict(table, who, **effect):
+    with table.worlds._turns(WORLD).table.batch(0) as batch:
+        batch.run(Decree(by="operator", effects=(Afflict(rules=effect, to=who.player),)))
+    await who.play('"Oh."')
+
+
+@pytest.mark.parametrize(("condition", "says"), [("paralyzed", "no state"), ("restrained", "can't move")])
+async def test_a_condition_holds_outside_a_fight_until_it_runs_out(table, condition, says):
+    await afflict(table, table.ash, condition=condition, minutes=60)
+    assert says in (await table.ash.play("go to the pit")).text
+    await table.ash.play("wait for two hours")
+    assert (await table.ash.play("go to the pit")).status == "completed"
+
+
+async def test_a_fight_that_no_player_can_act_in_ends_when_it_goes_quiet(table):
+    with table.worlds._turns(WORLD).table.batch(0) as batch:
+        gate = table.thing("gate").id
+        batch.run(Introduce(by="operator", thing=Subject(name="Friend", place=gate)))
+        batch.run(Act(actor=table.thing("Friend").id, verb="follow", roles={"leader": table.kit.player}))
+        batch.run(Decree(by="operator", effects=(Retire(retire=table.ash.player),)))
+        batch.run(Introduce(by="operator", thing=Subject(name="Bully", place=gate, hostile=True)))
+    await afflict(table, table.kit, damage=12)
+    if table.state.fights:
+        await table.kit.play("done")
+    assert (table.thing("Kit").status, table.thing("Bully").status, table.state.fights) == ("down", "able", ())
+
+
+async def test_every_button_of_a_sheet_is_read_as_its_action(table, models):
+    await table.kit.play("go to the kennel")
+    player = current(table)[0].player
+    view, stage = await table.worlds.view(WORLD, player), await table.worlds.stage(WORLD, player)
+    reader = Interpreter(models, table.crew.prompts, view.scene, view.verbs, [], lambda: table.rules.repertoire(stage))
+    items = [each for each in sheet_for(await table.rules.portrait(stage), stage).actions if each.actions]
+    assert "Unarmed Strike" in [each.name for each in items]
+    for item in items:
+        (act,) = (await reader.read(item.actions[-1].line)).acts
+        assert (act.action.name if act.action else table.state.things[act.roles["weapon"]].name.title()) == item.name

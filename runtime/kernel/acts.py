@@ -42,7 +42,8 @@ def verbs_known(state: State, who: Id) -> list[Affordance]:
 
 
 def verbs_of(state: State, who: Id) -> list[Affordance]:
-    able = state.get(who, Subject).status == "able"
+    subject = state.get(who, Subject)
+    able = subject.status == "able" and not (subject.standing and subject.standing.cannot_act)
     return [each for each in verbs_known(state, who) if able or each.while_down]
 
 
@@ -108,8 +109,8 @@ def _checked(frame: Frame, act: Act, scene: Scene, *, in_turn: bool = False) -> 
     state = frame.state
     affordance = next((each for each in verbs_of(state, act.actor) if each.verb == act.verb), None)
     if affordance is None:
-        down = state.get(act.actor, Subject).status == "down"
-        raise Refused("You are in no state to do that." if down else "That isn't something you can do.")
+        known = any(each.verb == act.verb for each in verbs_known(state, act.actor))
+        raise Refused("You are in no state to do that." if known else "That isn't something you can do.")
     if not in_turn and (early := out_of_turn(state, act.actor, affordance)):
         raise Refused(early)
     if reasons := list(_misbound(affordance, act, scene)):

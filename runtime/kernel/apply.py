@@ -6,7 +6,7 @@ from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.glimpses import look_back, take_stock
 from tablestage.runtime.kernel.names import head_of, name_key
 from tablestage.runtime.kernel.percepts import Percept
-from tablestage.runtime.kernel.state import Attitude, Mind, Remembered, State
+from tablestage.runtime.kernel.state import FIRST_FREE_ROLL, Attitude, Mind, Remembered, State
 from tablestage.runtime.kernel.things import Commitment, Id, Personality, Route, Subject, Thing
 
 RECENT_PERCEPTS = 96
@@ -104,6 +104,7 @@ def apply(state: State, event: e.Event) -> None:
             _mind(state, event.actor, stakes=None)
         case e.Rolled():
             state.rolls += 1
+            state.free_rolls += event.fate.number >= FIRST_FREE_ROLL
         case e.SheetSet():
             version = state.get(event.who, Subject).sheet_version + 1
             _change(state, event.who, sheet=event.sheet, sheet_version=version, status="down" if event.down else "able")

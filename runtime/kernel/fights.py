@@ -46,12 +46,12 @@ def engage(frame: Frame, actor: Id, targets: Iterable[Id]) -> None:
     """A hostile act puts its targets on the other side. If it starts the fight, it is the actor's turn in round 1."""
     state, place = frame.state, frame.id("here")
     running = state.fight_at(place)
-    fight = _mustered(state, running or Fight(place=place, current=actor, spent=False))
+    fight = _mustered(state, running or Fight(place=place, minute=state.clock, current=actor, spent=False))
     for target in targets:
         own, other = fight.fighter(actor), fight.fighter(target)
         side = own.side if own else _OTHER[other.side] if other else "foes"
-        if other and other.side == side and target in state.players:
-            side = _OTHER[side]  # Whoever turns on a player leaves that player's side.
+        if other and other.side == side and (target in state.players or state.get(target, Subject).hostile):
+            side = _OTHER[side]  # These keep their side, so whoever turns on one leaves it.
         own = (own or Fighter(id=actor, side=side)).model_copy(update={"side": side})
         other = (other or Fighter(id=target, side=side)).model_copy(update={"side": _OTHER[side], "struck_by": actor})
         fight = fight.with_fighter(own if running else own.model_copy(update={"acted": True})).with_fighter(other)
@@ -67,7 +67,7 @@ def muster(frame: Frame, before: State) -> None:
         ambush = any(each.hostile for each in able) and any(each.id in state.players for each in able)
         dying = any(each.standing and each.standing.dying and each.id in state.players for each in present)
         if (fight := state.fight_at(place)) or ambush or dying:
-            set_fight(frame, _mustered(state, fight or Fight(place=place)))
+            set_fight(frame, _mustered(state, fight or Fight(place=place, minute=state.clock)))
 
 
 def _touched(frame: Frame, before: State) -> Iterable[Id]:
@@ -88,11 +88,15 @@ def _mustered(state: State, fight: Fight) -> Fight:
     for subject in (each for each in state.present(fight.place) if not fight.fighter(each.id)):
         follows = state.minds[subject.id].leader in state.players and subject.status == "able"
         if subject.id in state.players or follows or (subject.hostile and subject.status == "able"):
-            fight = fight.with_fighter(Fighter(id=subject.id, side="foes" if subject.hostile else "party"))
+            side: Side = "foes" if subject.hostile else "party"
+            # A latecomer waits for the next round, or stepping out and in again would give a fresh turn.
+            fight = fight.with_fighter(Fighter(id=subject.id, side=side, acted=fight.is_ranked))
     return fight if fight.fighter(fight.current) else fight.model_copy(update={"current": None, "spent": True})
 
 
 def hold_fast(state: State, who: Id) -> None:
     standing = state.get(who, Subject).standing
-    if standing and standing.cannot_move and state.fight_of(who):
+    if standing and standing.cannot_move:
         raise Refused("You can't move.")
+    if (fight := state.fight_of(who)) and not fight.is_ranked and state.foes_of(who):
+        raise Refused("You can't start a fight and leave it in one turn.")

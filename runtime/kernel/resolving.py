@@ -24,7 +24,7 @@ def stage_of(state: State, who: Id, *, opening: bool = False) -> Stage:
         engine=state.engine,
         actor=party_of(state, who),
         others=tuple(party_of(state, each.id) for each in state.present(place) if each.id != who),
-        minute=state.clock,
+        minute=fight.minute if fight else state.clock,
         round=fight.round if fight else 0,
         opening=opening,
         spent=fight is not None and fight.current == who and fight.spent,
@@ -58,7 +58,8 @@ def goods_from(state: State, id: Id, count: int) -> Goods:
 
 
 def fate_of(frame: Frame, command: Fated, needed: RollNeeded) -> Fate:
-    needed = needed.model_copy(update={"number": frame.state.rolls, "seed_digest": frame.state.seed_digest})
+    number = frame.state.next_roll(free=needed.kind == "notation")
+    needed = needed.model_copy(update={"number": number, "seed_digest": frame.state.seed_digest})
     fate = command.fate
     if fate is None or fate.asked != needed.fingerprint:
         raise Refused("That needs a roll.", needs=needed)
@@ -82,7 +83,7 @@ def resolve(frame: Frame, command: Fated, needed: RollNeeded, stakes: str = "") 
 def show_roll(frame: Frame, roll: Roll) -> None:
     """Dice are outside the fiction, so only players see them."""
     state, roller = frame.state, frame.state.get(roll.roller, Subject)
-    number = state.rolls - 1 if roll.dice else 0
+    number = next((each.fate.number for each in reversed(frame.events) if isinstance(each, e.Rolled)), 0)
     receipt = roll.model_copy(update={"number": number, "seed_digest": state.seed_digest})
     percept = Percept(kind="roll", roles={"actor": Mention(id=roller.id, phrase=definite(roller))}, roll=receipt)
     frame.show([roller.id] if roll.private else players_at(state, roller.place), percept)

@@ -77,7 +77,7 @@ def _owed_at(state: State, place: Id) -> Owed | None:
 def _may_have_recovered(state: State, subject: Subject) -> bool:
     standing = subject.standing or Standing()
     return (
-        standing.state == "down" or (standing.cannot_act and not subject.dead)
+        standing.state == "down" or ((standing.cannot_act or standing.cannot_move) and not subject.dead)
     ) and subject.standing_at < state.clock
 
 
@@ -92,7 +92,8 @@ def _is_over(state: State, fight: Fight, *, round_ends: bool) -> bool:
     if any(each.status == "down" and _takes_turns(each) for _, each in subjects):
         return False
     able = [(side, each) for side, each in subjects if each.status == "able"]
-    peace = round_ends and not fight.violent and not any(each.hostile for _, each in able)
+    menaced = any(each.hostile for _, each in able) and any(each.id in state.players for _, each in able)
+    peace = round_ends and not fight.violent and not menaced
     return peace or len({side for side, _ in able}) < 2
 
 
@@ -110,7 +111,7 @@ def _roll_initiative(frame: Frame, command: Proceed, fight: Fight, first: Id) ->
     state = frame.state
     rollers = [each for each in fight.fighters if each.rank is None and _takes_turns(state.get(each.id, Subject))]
     needed = RollNeeded(kind="initiative", stage=stage_of(state, first), targets=tuple(each.id for each in rollers))
-    if all(each.rank is None for each in fight.fighters):
+    if not fight.is_ranked:
         _call(frame, fight.place, f"{'A fight!' if _has_foes(fight) else 'Every second counts.'} Roll for initiative.")
     resolution = resolve(frame, command, needed)
     conclude(frame, resolution, fight.place)
@@ -148,7 +149,7 @@ def _end(frame: Frame, command: Proceed, fight: Fight, witness: Id) -> None:
         defeated = tuple(party_of(state, each.id) for each in foes if each.status != "able" and each.standing)
         resolution = resolve(frame, command, RollNeeded(kind="end", stage=stage_of(state, witness), defeated=defeated))
     frame.emit(e.FightSet(place=fight.place, fight=None))
-    if _has_foes(fight) and any(each.rank is not None for each in fight.fighters):
+    if _has_foes(fight) and fight.is_ranked:
         _call(frame, fight.place, "The fight is over.")
     conclude(frame, resolution, fight.place)
 

@@ -34,6 +34,7 @@ from tablestage.runtime.kernel.things import (
 T = TypeVar("T", bound=Named)
 Table = MutableMapping
 
+FIRST_FREE_ROLL = 10**9
 NOTHING_COMES = "Nothing comes of that."
 
 
@@ -76,6 +77,7 @@ class State:
     clock: int = 0
     made: int = 0  # How many ids there are.
     rolls: int = 0
+    free_rolls: int = 0  # Those of them that decided nothing.
     revealed: tuple[str, ...] = ()  # The dice seeds of past evenings.
     seeded_at: int = 0  # How many rolls there had been when the present seed came into use.
     engine: str = ""
@@ -148,6 +150,10 @@ class State:
     def party(self) -> list[Subject]:
         """The players who are still in the story."""
         return [player for id in self.players if (player := self.get(id, Subject)).status != "retired"]
+
+    def next_roll(self, *, free: bool) -> int:
+        """Free rolls have numbers of their own, so that none can use up a roll that has been foreseen."""
+        return FIRST_FREE_ROLL + self.free_rolls if free else self.rolls - self.free_rolls
 
     def fight_at(self, place: Id | None) -> Fight | None:
         return next((fight for fight in self.fights if fight.place == place), None)

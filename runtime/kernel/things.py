@@ -218,10 +218,15 @@ class Fighter(Frozen):
 class Fight(Frozen):
     place: Id
     fighters: tuple[Fighter, ...] = ()  # In their order.
+    minute: int = 0  # For the rules it stays this time, however long those elsewhere rest.
     round: int = 1
     current: Id | None = None
     spent: bool = True  # The current fighter has used their action.
     violent: bool = True  # Whether this round has seen a hostile act.
+
+    @property
+    def is_ranked(self) -> bool:
+        return any(each.rank is not None for each in self.fighters)
 
     def fighter(self, id: Id | None) -> Fighter | None:
         return next((each for each in self.fighters if each.id == id), None)

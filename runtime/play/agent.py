@@ -7,7 +7,7 @@ import structlog
 from tablestage.config.errors import UserError
 from tablestage.inference.requests import Call, ModelError
 from tablestage.proto import messages as m
-from tablestage.runtime.kernel.commands import Act, Exchange, Stake
+from tablestage.runtime.kernel.commands import Act, Exchange, Proceed, Stake
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.play.consulting import CONSULTING, consult
 from tablestage.runtime.play.narration import narrate
@@ -138,6 +138,8 @@ class _Playing:
                 if view is None:
                     return
                 self._view = view
+                if view.scene.foes == ():  # A fight that is won ends before its winner goes on.
+                    await turn.act(f"end:{stage}", Proceed(place=view.scene.of.id))
             if reading.absent:
                 await self._absent(reading.absent, self._view)
             if not reading.rest:

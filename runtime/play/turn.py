@@ -9,7 +9,7 @@ from tablestage.inference.lanes import Models
 from tablestage.inference.requests import Call, ModelError
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.affordances import Affordance
-from tablestage.runtime.kernel.commands import Act, Command, Exchange, Think, Throw
+from tablestage.runtime.kernel.commands import Act, Command, Exchange, Proceed, Think, Throw
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.personas.persona import Thinker
 from tablestage.runtime.play.prompting import Prompts
@@ -76,7 +76,7 @@ class Turn:
             self.memos = {}
         return committed
 
-    async def act(self, name: str, command: Act | Throw | Exchange) -> bool:
+    async def act(self, name: str, command: Act | Throw | Exchange | Proceed) -> bool:
         """Commit one command, with the dice and the rules if it needs them. Whether it happened."""
         try:
             happened = await self.crew.referee.commit(self.step, name, command, self.memos)

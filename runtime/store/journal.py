@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from tablestage.runtime.kernel.apply import apply
 from tablestage.runtime.kernel.events import Event, Rewound, Rolled, SeedReplaced
 from tablestage.runtime.kernel.fates import Fate
-from tablestage.runtime.kernel.state import State
+from tablestage.runtime.kernel.state import FIRST_FREE_ROLL, State
 from tablestage.runtime.rules.dice import draws, seed_digest
 from tablestage.runtime.store.interface import Damaged, Entry, Record, Snapshot, Store
 
@@ -90,7 +90,9 @@ class Journal:
         for record, event in self._events(0):
             void, seed = record.seq in self._void, seeds[min(len(replayed.revealed), len(seeds) - 1)]
             if isinstance(event, Rolled) and not _is_fair(
-                event.fate, seed, event.fate.number if void else replayed.rolls
+                event.fate,
+                seed,
+                event.fate.number if void else replayed.next_roll(free=event.fate.number >= FIRST_FREE_ROLL),
             ):
                 raise self._damaged(f"the roll at event {record.seq} did not come from the world's dice")
             if isinstance(event, SeedReplaced) and not (

@@ -19,8 +19,7 @@ def reactors(state: State, actor: Id, acts: Sequence[Act]) -> list[Id]:
     if fight := state.fight_at(state.get(actor, Subject).place):
         # Fighters have turns of their own, and bystanders cry out only at the first blow.
         spoken_to = [act.roles.get("listener") for act in acts if act.verb == "say"]
-        opens = all(each.rank is None for each in fight.fighters)
-        here = [id for id in here if id in spoken_to or (opens and not fight.fighter(id))]
+        here = [id for id in here if id in spoken_to or not (fight.is_ranked or fight.fighter(id))]
     if not acts:
         return sorted(here, key=lambda id: -_silent_for(state, id))[:2]
     # Those in the room that the actor has walked into saw nothing of what came before.

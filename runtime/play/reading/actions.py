@@ -36,7 +36,7 @@ def action_in(clause: Clause, scene: Scene, verbs: list[Affordance], rules: Repe
     found = [
         (span, action)
         for action in rules.actions
-        for wording in action.words
+        for wording in action.words or (action.name.lower(),) * (action.kind == "attack" and not action.item)
         if (span := _span(clause, wording)) and _calls_for(clause, span, action, wording in rules.reserved)
     ]
     if found:
@@ -113,6 +113,8 @@ def _span(clause: Clause, wording: str) -> range | None:
 def _calls_for(clause: Clause, span: range, action: Action, reserved: bool) -> bool:
     if reserved:
         return not span.start or not clause.opens_with(_ONLY_ABOUT)
+    if action.kind == "attack":
+        return clause.opens_with(("attack", "use", "make")) if span.start else len(span) > 1
     if action.kind == "cast" and span.start:
         return clause.opens_with(("cast", "use")) and span.start <= 4
     if action.kind == "cast":  # A spell may be called "light" or "sleep".

@@ -88,7 +88,7 @@ class Interpreter:
             scene = with_focus(scene, meaning)
             if rest and opens_again(meaning, rest[0], scene):
                 rest = rest[1:]
-            if meaning.verb in ("go", "open", VERB) or (meaning.verb == "attack" and scene.foes):
+            if meaning.verb in ("go", "open", "attack", VERB):
                 return Reading(written=written, acts=tuple(acts), rest=rest)
         return Reading(written=written, acts=tuple(acts))
 

@@ -24,6 +24,7 @@ class Hold:
 
     roller: Id
     number: int
+    place: Id | None
     ceilings: dict[Id, int] = field(default_factory=dict)
 
 
@@ -66,10 +67,13 @@ class Mail:
         seconds, said = self._reveals.get(reader, (0, 0))
         return seconds if self.is_online(reader) and time.monotonic() - said < LONGEST_POLL + _GONE_AFTER else 0
 
-    def hold(self, roller: Id, number: int) -> Hold:
-        self._holds.append(hold := Hold(roller, number))
+    def hold(self, roller: Id, number: int, place: Id | None) -> Hold:
+        self._holds.append(hold := Hold(roller, number, place))
         asyncio.get_running_loop().call_later(self.time_to_reveal(roller), self._release, lambda each: each is hold)
         return hold
+
+    def holds_at(self, place: Id | None) -> list[Hold]:
+        return [hold for hold in self._holds if hold.place == place]
 
     def reveal(self, roller: Id | None, number: int | None = None) -> None:
         """Without a number, all of the roller's. Without a roller, everyone's."""

@@ -101,8 +101,10 @@ class Batch:
         delivered, hold = list(deliveries(state, events, self.table.everyone())), None
         for each in delivered:
             hold = hold or (self._hold(delivered, actor) if each.percept.roll else None)
-            if hold:
-                hold.ceilings.setdefault(reader := self.table.reader(each.to), self._number(reader))
+            # Whoever walks in on a roll that is still held would see what came of it.
+            met = self.table.mail.holds_at(state.get(each.to, Subject).place) if each.to in state.players else []
+            for held in filter(None, (hold, *met)):
+                held.ceilings.setdefault(reader := self.table.reader(each.to), self._number(reader))
             if payload := message(each.percept, each.to):
                 shown.append((each, self.send(each.to, payload, via=each.via)))
         for event in events:
@@ -152,7 +154,7 @@ class Batch:
             return None
         for each in (each for each in delivered if each.percept.roll == roll):
             self.send(each.to, pending(each.percept, each.to, seconds), via=each.via)
-        return mail.hold(self.table.reader(roll.roller), roll.number)
+        return mail.hold(self.table.reader(roll.roller), roll.number, self.table.state.get(roll.roller, Subject).place)
 
     def _journal(self, events: list[Event], actor: str) -> None:
         """The table log says which events were whose in which turn, ahead of the messages that they led to."""
