@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import duckdb
-
 from tablestage.config.errors import UserError
 from tablestage.config.loading import load_settings
 from tablestage.config.logs import configure_logs
 from tablestage.config.settings import Settings
 from tablestage.gateway.batches.starting import blocking, run_batch
 from tablestage.proto.agents import Choice, Observation
-from tablestage.runtime.batches.database import CONFIG
+from tablestage.runtime.batches.database import query
 from tablestage.runtime.batches.experiment import Experiment, parsed, read_experiment
 from tablestage.runtime.batches.folder import Folder
 from tablestage.runtime.batches.manifest import Manifest
@@ -41,11 +39,7 @@ class Batch:
         self.report: Path = self._folder.report
 
     def query(self, sql: str, *values: object) -> list[dict[str, Any]]:
-        if not self.database.exists():
-            raise UserError(f"The batch in {self.folder} was interrupted. Run it again to finish it.")
-        with duckdb.connect(self.database, read_only=True, config=CONFIG) as db:
-            names = [column[0] for column in db.execute(sql, values).description]
-            return [dict(zip(names, row, strict=True)) for row in db.fetchall()]
+        return query(self._folder, sql, *values)
 
     def sessions(self) -> Iterator[Session]:
         return self._folder.sessions()

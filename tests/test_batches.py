@@ -73,6 +73,14 @@ async def test_every_table_is_also_parquet_and_every_column_is_commented(setting
     )
 
 
+async def test_a_batch_is_read_and_run_again_while_a_notebook_has_its_database_open(settings, out):
+    batch = await simulated(settings, out, sessions=1, player=TALK)
+    with duckdb.connect(batch.database, read_only=True):
+        assert batch.query("SELECT count(*) n FROM turns WHERE outcome = ?", "refused") == [{"n": 1}]
+        await simulated(settings, out, sessions=1, player=TALK, metrics=[lambda session: 3])
+        assert batch.query("SELECT value FROM metrics") == [{"value": 3}]
+
+
 async def test_an_ending_stops_the_session_and_a_discharged_goal_is_met(settings, out, tmp_path):
     (pack := tmp_path / "errand").mkdir()
     for name, text in {

@@ -56,7 +56,8 @@ def explained(error: BaseException) -> str:
     """On one line, with the place where it was raised."""
     frames = [each for each in traceback.extract_tb(error.__traceback__) if not each.filename.startswith("<frozen")]
     where = f", at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if len(frames) > 1 else ""
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:500]}{where}"
+    text = f"{type(error).__name__}: {' '.join(str(error).split())[:500]}{where}"
+    return text.encode(errors="backslashreplace").decode()  # Half a character could not be stored.
 
 
 def _from_file(file: Path) -> ModuleType:

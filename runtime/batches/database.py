@@ -10,6 +10,7 @@ from typing import Any, Union, get_args, get_origin
 
 import duckdb
 
+from tablestage.config.errors import UserError
 from tablestage.runtime.batches.code import Code
 from tablestage.runtime.batches.comparing import Comparison, Mean, Measure, comparisons, means, measures_of
 from tablestage.runtime.batches.folder import Folder
@@ -37,6 +38,20 @@ def columns_of(table: str) -> dict[str, tuple[str, str]]:
     fields = ALL_TABLES[table].model_fields
     own = {name: (_sql_type(field.annotation), field.description or "") for name, field in fields.items()}
     return (_KEYS if table in BY_SESSION else {}) | (_POSITION if table in TABLES else {}) | own
+
+
+def query(folder: Folder, sql: str, *values: object) -> list[dict[str, Any]]:
+    if not folder.database.exists():
+        raise UserError(f"The batch in {folder.path} was interrupted. Run it again to finish it.")
+    # Attached, because DuckDB won't connect to a file that a notebook already has open with other options.
+    with duckdb.connect(config=CONFIG) as db:
+        try:
+            db.execute(f"ATTACH {_quoted(folder.database)} AS batch (READ_ONLY); USE batch")
+        except duckdb.Error as error:
+            mend = "If you have it open, close it, or open it with read_only=True."
+            raise UserError(f"Can't open {folder.database} ({str(error).splitlines()[0]}). {mend}") from None
+        names = [column[0] for column in db.execute(sql, values).description]
+        return [dict(zip(names, row, strict=True)) for row in db.fetchall()]
 
 
 def write_tables(folder: Folder, metrics: Sequence[Code]) -> None:

@@ -82,6 +82,8 @@ class Folder:
     def begin(self, manifest: Manifest, tiers: Path) -> None:
         write_whole(self.manifest_file, manifest.model_dump_json(indent=2).encode())
         (self.path / "sessions").mkdir(exist_ok=True)
+        for abandoned in (self.path / "worlds").glob("*.partial*"):
+            abandoned.unlink(missing_ok=True)
         if tiers.is_dir():  # The folder is also a data folder, in which its worlds can be played on.
             shutil.copytree(tiers, self.path / "tiers", dirs_exist_ok=True)
 
@@ -115,8 +117,11 @@ class Folder:
 
 def write_whole(file: Path, content: bytes) -> None:
     partial = file.with_name(f".{file.name}.partial")
-    with partial.open("wb") as stream:
-        stream.write(content)
-        stream.flush()
-        os.fsync(stream.fileno())
-    partial.replace(file)
+    try:
+        with partial.open("wb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(file)
+    except OSError as error:
+        raise UserError(f"Can't write {file}: {error.strerror}. The same command resumes the batch.") from None

@@ -36,7 +36,7 @@ def overridden(base: Settings, changes: Mapping[str, Any], folder: Path) -> Sett
         is_path = last == "template" and isinstance(value, str)
         section[last] = folder / Path(value).expanduser() if is_path else value
     merged["play"] = merged["play"] | {"warm_caches": False} if isinstance(merged["play"], dict) else merged["play"]
-    return parsed(Settings, merged, "settings")
+    return parsed(Settings, merged | {"image_url": None}, "settings")  # Nobody would look at the pictures.
 
 
 def on_embedded(settings: Settings) -> list[LaneName]:

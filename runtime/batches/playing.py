@@ -25,6 +25,7 @@ from tablestage.runtime.play.outside.choosing import line_of
 from tablestage.runtime.play.outside.session import AgentSession, seat
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.rules.resolver import Resolver
+from tablestage.runtime.store.roster import HOST
 
 R = TypeVar("R", bound=a.Response)
 
@@ -89,7 +90,8 @@ class _Playing:
     async def run(self) -> Stop:
         venue, plan = self._venue, self._plan
         await venue.worlds.start_session(self.id, plan.pack, hashlib.sha256(f"dice {plan.seed}".encode()).hexdigest())
-        subject = await seat(venue.worlds, venue.rules, self.id, "simulated", m.CreateCharacter())
+        # The seat is the host's own, so that `tablestage play` can take it over in the finished world.
+        subject = await seat(venue.worlds, venue.rules, self.id, HOST, m.CreateCharacter())
         self._agent = AgentSession(venue.worlds, venue.clock, venue.rules, self.id, subject)
         welcome, player = await self._send(a.Hello(), a.Welcome), plan.player()
         place = Seat(plan.seed, Random(f"player {plan.seed}"), welcome.card, venue.prompts, venue.models)

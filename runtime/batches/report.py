@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
-import duckdb
 import jinja2
 
-from tablestage.runtime.batches.database import CONFIG
+from tablestage.runtime.batches.database import query
 from tablestage.runtime.batches.folder import Folder, session_id
 from tablestage.runtime.batches.manifest import Manifest
 from tablestage.runtime.batches.plots import LEFT, RIGHT, Axis, Interval, Intervals, figure
@@ -39,11 +38,7 @@ _QUERIES = {
 
 
 def write_report(folder: Folder) -> None:
-    manifest, found = folder.manifest(), dict[str, list[dict[str, Any]]]()
-    with duckdb.connect(folder.database, read_only=True, config=CONFIG) as db:
-        for name, query in _QUERIES.items():
-            columns = [column[0] for column in db.execute(query).description]
-            found[name] = [dict(zip(columns, row, strict=True)) for row in db.fetchall()]
+    manifest, found = folder.manifest(), {name: query(folder, sql) for name, sql in _QUERIES.items()}
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )

@@ -44,8 +44,7 @@ class BatchWorlds(Worlds):
     async def end_session(self, world: str) -> Harvest:
         table, path = self._turns(world).table, self._shelf.path(world)
         del self._open[world]
-        for file in path.parent.glob(f"{world}.*"):  # An earlier try's.
-            file.unlink()
+        path.unlink(missing_ok=True)  # An earlier try's.
         assert isinstance(table.store, MemoryStore)
         await asyncio.to_thread(table.store.save, path)
         return harvest(table)
