@@ -204,8 +204,8 @@ async def test_an_attempt_uses_the_sheet_and_coins_make_change(table):
 
 async def test_what_a_ruling_makes_up_is_not_the_rules_namesake(table):
     for _ in range(12):
-        await table.ash.play("I search for a trident")
-    assert table.count("Ash", "trident")
+        await table.ash.play("I search for a longbow")
+    assert table.count("Ash", "longbow")
     actions = (await table.rules.repertoire(await table.worlds.stage(WORLD, table.ash.player))).actions
     assert [each.name for each in actions if each.kind == "attack"] == ["Mace", "Unarmed Strike"]
 
