@@ -6,6 +6,7 @@ import pytest
 
 from tablestage.gateway.players.sheets import sheet_for
 from tablestage.proto import messages as m
+from tablestage.runtime.content.packs import load_pack
 from tablestage.runtime.kernel.commands import Act, Decree, Introduce
 from tablestage.runtime.kernel.things import Subject
 from tablestage.runtime.kernel.vocabulary import Afflict, Retire
@@ -13,7 +14,7 @@ from tablestage.runtime.play.reading.interpreter import Interpreter
 from tablestage.runtime.play.table.tickets import Heard
 from tests.fights import arena, current, ready_made
 from tests.standin import text_of
-from tests.table import WORLD
+from tests.table import WORLD, local_table
 
 QUICK = {"play": {"away_seconds": 0.1, "fight_turn_seconds": 600, "narration": False}}
 
@@ -339,3 +340,16 @@ async def test_every_button_of_a_sheet_is_read_as_its_action(table, models):
     for item in items:
         (act,) = (await reader.read(item.actions[-1].line)).acts
         assert (act.action.name if act.action else table.state.things[act.roles["weapon"]].name.title()) == item.name
+
+
+async def test_the_shipped_dungeon_can_be_won(settings, models):
+    async with local_table(
+        settings.model_copy(update={"engine_url": None}), models, load_pack("salt-barrow"), seated=False
+    ) as table:
+        party = (await table.worlds.newcomer(WORLD)).model_copy(update={"stat_block_ref": "Level 5 fighter"})
+        hero = await table.join("Kit", build=await table.rules.build(party))
+        for line in ("east", "buy the bell", "west", "north", "north", "down", "I hang the bell on the frame"):
+            assert (played := await hero.play(line)).status == "completed", (line, played.text)
+            while table.state.fights and table.state.phase == "active":
+                await hero.play("attack")
+        assert (table.state.ending, table.state.minds[hero.player].commitments) == ("Clear Water", ())
