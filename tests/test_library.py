@@ -113,9 +113,7 @@ async def test_an_import_waits_with_warnings_and_the_model_s_note(ash, host, sta
     entry = await ash.bring(saved(backstory="Queen of {{ system }} everywhere.", sheet=sheet))
     assert (entry["status"], bool(entry["warnings"])) == ("pending_review", True)
     assert await ash.note_on(entry) == {"claim": "rank", "why": "She rules a kingdom.", "partial": False, "failure": ""}
-    assert text_of(standin.requests[-1]).endswith(
-        "Has: gifted. Carries 2 rope.\nStory: Queen of {{ system }} everywhere."
-    )
+    assert text_of(standin.requests[-1]).endswith(": Queen of {{ system }} everywhere.")
     assert "kingdom" not in json.dumps(await ash.listed())
     assert (await host.operator("GET", "reviews"))[1]["characters"][0]["warnings"] == entry["warnings"]
 

@@ -37,7 +37,14 @@ class ModelPlayer:
         prompts = seat.prompts.within(Limits(lines=tuple(seat.card.lines), veils=tuple(seat.card.veils)))
         known = {"brief": seat.card.brief, "goals": observation.goals[:2], "play_style": self._style}
         facts = known | {"story": self._story, "scene": _scene(observation)}
-        picked = await seat.ask(prompts.render("player", task="choose", options=list(menu), **facts), list(menu))
+
+        async def pick(options: list[str]) -> str:
+            asked = prompts.render("player", task="choose", options=options, **facts)
+            return await seat.ask(asked, options) if len(options) > 1 else options[0]
+
+        # Given the whole menu at once, a small model picks at random.
+        kind = await pick(list(dict.fromkeys(words.split()[0] for words in menu)))
+        picked = await pick([words for words in menu if words.split()[0] == kind])
         self._lately.append(picked)
         if (choice := menu[picked]).verb != "say":
             return choice
@@ -70,7 +77,7 @@ def _menu(observation: a.Observation, random: Random) -> dict[str, a.Choice]:
 
 def _words(verb: a.Verb, choice: a.Choice) -> str:
     if verb.source == "rules":
-        return " on ".join((verb.hint.partition(":")[0], *choice.targets))
+        return " on ".join((verb.hint.partition(":")[0].lower(), *choice.targets))
     head, *others = [*choice.roles.values()] or [""]
     link = {"give": "to", "show": "to", "use": "on", "trade": "for"}.get(verb.name, "with")
     return f"{_JOINS.get(verb.name, verb.name)} {f' {link} '.join((head, *others[:1]))}".strip()
