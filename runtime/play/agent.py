@@ -54,7 +54,7 @@ class PlayAgent:
             await fight(turn, dispatch, due.foes)
         except ModelError as error:
             turn.errors.append(error)
-        errors = [m.Error(code=error.code, text=error.text) for error in turn.errors[:1]]
+        errors = turn.complaints()
         await self._crew.worlds.close(step, Closing("completed", [*turn.notices, *errors], turn.held, turn.calls))
 
     async def narrate(self, ticket: Ticket) -> None:
@@ -113,7 +113,7 @@ class _Playing:
             self._status = "failed"
         if lanes := sorted({call.lane for call in turn.calls if call.used_fallback and not call.error}):
             turn.notices.append(m.Notice(text=f"The fallback model answered for: {', '.join(lanes)}."))
-        errors = [m.Error(code=error.code, text=error.text) for error in turn.errors[:1]]
+        errors = turn.complaints()
         status = "failed" if errors else self._status
         closing = Closing(status, [*turn.notices, *errors], turn.held, turn.calls, self._asked)
         narrating = await turn.crew.worlds.close(turn.step, closing)

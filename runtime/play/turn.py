@@ -101,5 +101,9 @@ class Turn:
                 self._repertoires[subject], self.rules_error = Repertoire(), error
         return self._repertoires[subject]
 
+    def complaints(self) -> list[m.Error]:
+        """The player is told of the model's first failure only."""
+        return [m.Error(code=error.code, text=error.text) for error in self.errors[:1]]
+
     def refuse_for(self, error: EngineError) -> None:
         self.notices.append(m.Refused(text=f"{error} Nothing has changed."))

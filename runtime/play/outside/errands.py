@@ -23,6 +23,6 @@ async def run_errand(turn: Turn) -> bool | Step:
         await react(turn, (), has_company=False)
     except ModelError as error:
         turn.errors.append(error)
-    errors = [m.Error(code=error.code, text=error.text) for error in turn.errors[:1]]
+    errors = turn.complaints()
     closing = Closing("failed" if errors else "completed", [_STANDS, *errors], turn.held, turn.calls)
     return await worlds.close(turn.step, closing)
