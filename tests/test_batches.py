@@ -199,16 +199,20 @@ async def test_a_policy_that_raises_fails_its_session_with_the_reason(settings, 
 
 
 async def test_a_model_driven_player_picks_from_a_menu_and_speaks_its_own_words(settings, standin, out):
-    standin.will("player", {"do": "talk to Ada"}, 'Sure! I would say: "Where is the flour? Tell me. Now or /never')
+    spoken = 'Sure! I would say: "Where is the flour? Tell me. Now or /never'
+    standin.will("player", {"do": "talk"}, {"do": "talk to Ada"}, spoken, {"do": "talk"})
     player = {"kind": "model", "style": "Blunt and hasty."}
     session = (await simulated(settings, out, sessions=1, turns=2, player=player)).session("c1-s0")
     said = {"verb": "say", "roles": {"listener": "Ada"}, "text": "Where is the flour? Tell me."}
     assert session.turns[0].sent == {"affordance": said}
-    first, _, second, *_ = standin.asked("player")
-    menus = [each["response_format"]["json_schema"]["schema"]["properties"]["do"]["enum"] for each in (first, second)]
-    assert "go to loft" in menus[0] and len(menus[0]) <= 16 and "talk to Ada" not in menus[1]
+    first, whom, _, _, again, *_ = standin.asked("player")
+    menus = [
+        each["response_format"]["json_schema"]["schema"]["properties"]["do"]["enum"] for each in (first, whom, again)
+    ]
+    assert {"go", "talk"} < set(menus[0]) and set(menus[1]) == {"talk to Ada", "talk to Bo", "talk to Cy"}
+    assert set(menus[2]) == {"talk to Bo", "talk to Cy"}
     assert all(words in text_of(first) for words in ("Blunt and hasty.", "Find the flour.", "spiders"))
-    assert "NOTE-" not in text_of(first) and len(text_of(first)) < 1200
+    assert "NOTE-" not in text_of(first) and len(text_of(first)) < 1600
 
 
 async def test_failed_sessions_stop_no_others_and_only_they_are_run_again(settings, out):

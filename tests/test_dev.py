@@ -8,6 +8,7 @@ import urllib.request
 import pytest
 
 from tablestage.proto import dev
+from tablestage.runtime.kernel.state import FIRST_FREE_ROLL
 from tablestage.runtime.rules.checking import check
 from tablestage.runtime.rules.dice import draws, seed_digest
 from tests.conftest import MILL
@@ -100,7 +101,7 @@ async def test_fixed_dice_come_from_the_seed_and_everyone_is_told(table, ask):
     assert (head["seed_digest"], await ask("fix_seed", seed="loaded")) == (seed_digest("loaded"), head)
     assert [(await each.news()).text.count(FIXED) for each in (table, watcher)] == [1, 1]
     rolled = (await table.play("/roll 5d20")).of("roll.result")[0]["dice"]
-    assert rolled == [draw % 20 + 1 for draw in draws("loaded", 1, 5)]
+    assert rolled == [draw % 20 + 1 for draw in draws("loaded", FIRST_FREE_ROLL + 1, 5)]
     assert vars(check(await table.worlds.rolls(WORLD, table.player))) == {"fair": 1, "sealed": 1, "faults": []}
     assert "2 rolls verified" in table.journal.verify()
 

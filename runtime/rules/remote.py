@@ -97,7 +97,9 @@ class RemoteResolver:
         if key not in self._made:
             made = await self._make(name, party)
             self._made = dict(list(self._made.items())[-_MOST_KEPT:]) | {key: made}
-        return self._made[key]
+        # The pack says what people carry. A player gets the rules' kit if it names a stat block, or gives them nothing.
+        has_kit = party.player and (party.stat_block_ref or not party.goods)
+        return self._made[key] if has_kit else self._made[key].model_copy(update={"goods": ()})
 
     async def _make(self, name: str, party: Party) -> Build:
         request = pb.CreatureRequest(
@@ -108,8 +110,7 @@ class RemoteResolver:
         await self.valid(build.sheet)
         for warning in character.warnings:
             log.info("a pack's sheet has a warning", who=party.name, warning=warning.text)
-        # What anyone but a player carries is the pack's to say.
-        return build if party.player else build.model_copy(update={"goods": ()})
+        return build
 
     async def staged(self, stage: Stage, draws: Sequence[int] = ()) -> tuple[pb.Stage, dict[Id, Build]]:
         """The stage as the engine reads it, and the sheets that had to be made for that."""

@@ -9,7 +9,7 @@ from tablestage.proto.rolls import Rolls
 from tablestage.runtime.kernel.commands import Join, Refusal
 from tablestage.runtime.kernel.decide import decide
 from tablestage.runtime.kernel.fates import Party, Stage
-from tablestage.runtime.kernel.resolving import party_of, stage_of
+from tablestage.runtime.kernel.resolving import goods_from, party_of, stage_of
 from tablestage.runtime.kernel.sheets import Build
 from tablestage.runtime.kernel.things import UNDECLARED, Character, Id, Personality, Subject
 from tablestage.runtime.play.answers import recap
@@ -77,8 +77,9 @@ class Front(Tables):
 
     async def newcomer(self, world: str) -> Party:
         """What the pack says of a joining player, for the rules to make a sheet from."""
-        outfit = self._turns(world).table.state.campaign.outfit
-        sheet = outfit.model_dump(include={"sheet", "stat_block_ref"})
+        state = self._turns(world).table.state
+        goods = {id: goods_from(state, id, count) for id, count in state.campaign.outfit.goods.items()}
+        sheet = state.campaign.outfit.model_dump(include={"sheet", "stat_block_ref"}) | {"goods": goods}
         return Party(subject=UNDECLARED, name="a newcomer", version=0, fitted=False, player=True, **sheet)
 
     async def played(self, world: str, subject: Id) -> tuple[Character, Build] | None:
