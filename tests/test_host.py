@@ -169,8 +169,8 @@ with hosting(load_settings(data_dir={str(tmp_path)!r}, model={SMALL_MODEL!r}, po
     listed = subprocess.run(
         [TABLESTAGE.removesuffix("tablestage") + "python", "-c", script], capture_output=True, text=True
     )
-    kinds = {"world", "play-agent", "turn-clock", "dice-authority", "persona-0", "persona-1", "model-server", "gateway"}
-    assert set(listed.stdout.split()) == kinds, listed.stderr
+    kinds = {"world", "play-agent", "turn-clock", "dice-authority", "rules-engine", "model-server", "gateway"}
+    assert set(listed.stdout.split()) == kinds | {"persona-0", "persona-1"}, listed.stderr
 
 
 @pytest.mark.parametrize(
