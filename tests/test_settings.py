@@ -4,6 +4,7 @@ import pytest
 
 from tablestage.config.errors import UserError
 from tablestage.config.loading import load_settings
+from tablestage.config.ports import free_port
 from tablestage.runtime.play.prompting import Prompts
 
 
@@ -58,3 +59,8 @@ def test_a_host_s_template_replaces_a_lane_s_and_what_fills_it_stays_text(tmp_pa
         ("system", "Be brief."),
         ("user", "{{ system }}{{ 7*7 }}"),
     ]
+
+
+def test_ports_chosen_ahead_differ_and_are_not_those_that_the_system_hands_out():
+    ports = [free_port() for _ in range(50)]
+    assert (len(set(ports)), max(ports) < 32_768) == (50, True)
