@@ -3,8 +3,9 @@
 import asyncio
 from contextlib import suppress
 
+from tablestage.actors.models import models_started
 from tablestage.actors.pool import PersonaPool
-from tablestage.actors.remote import Shell, Starting, remote
+from tablestage.actors.remote import Shell, remote
 from tablestage.config.errors import UserError
 from tablestage.config.settings import Endpoint, EngineAddress, Settings
 from tablestage.inference.lanes import Models
@@ -63,12 +64,11 @@ class TurnClockActor(Shell):
         self.inner = (BatchClock if batch else TurnClock)(
             settings, _referee(settings, engine, batch)[0], remote(PlayAgent, "play-agent", repeatable=False)
         )
-        self._resuming = asyncio.create_task(self._resume(tables, settings.needs_embedded))
+        self._resuming = asyncio.create_task(self._resume(settings, tables))
 
-    async def _resume(self, tables: list[str], embedded: bool) -> None:
+    async def _resume(self, settings: Settings, tables: list[str]) -> None:
         with suppress(UserError):  # The driver meets the same error, and reports it.
-            if embedded:
-                await remote(Starting, "model-server").started()
+            await models_started(settings)
             for table in dict.fromkeys((*tables, *await remote(Worlds, "world").opened())):
                 await self.inner.resume(table)
 

@@ -7,10 +7,11 @@ from typing import Any
 import ray
 from ray.exceptions import RayActorError
 
+from tablestage.actors.gateway import AppFactory, GatewayActor
+from tablestage.actors.models import ModelActors
 from tablestage.actors.persona import PersonaActor
 from tablestage.actors.remote import RESTART_PATIENCE, Starting, remote
 from tablestage.actors.rules import RulesEngineActor
-from tablestage.actors.servers import AppFactory, GatewayActor, ModelServerActor
 from tablestage.actors.shard import DiceAuthorityActor, PlayAgentActor, TurnClockActor, WorldActor
 from tablestage.actors.speech import NAME as SPEECH
 from tablestage.actors.speech import SpeechToTextActor
@@ -38,8 +39,7 @@ class Troupe:
         self._worlds = remote(Worlds, "world")
         embedded, pool = launch.endpoint if launch else None, [f"persona-{n}" for n in range(personas)]
         # Actors find each other by name, so each comes after those that it calls.
-        if launch:
-            self._start(ModelServerActor, "model-server", shares.model_server, launch)
+        self._models = ModelActors(settings, launch, self._start)
         if not settings.engine_url:
             self._start(RulesEngineActor, "rules-engine", shares.rules_engine, engine)
         self._start(WorldActor, "world", shares.world, batch)
@@ -55,8 +55,9 @@ class Troupe:
     async def ready(self) -> None:
         for name, handle in self._handles.items():
             await handle.ready.remote()
-            if name in ("model-server", "gateway"):
+            if name == "gateway":
                 await remote(Starting, name).started()
+        await self._models.ready()
         for table in self._tables:
             await self._worlds.open(table, None)
 
@@ -86,8 +87,7 @@ class Troupe:
                 for name in filter(self._handles.__contains__, ("gateway", "turn-clock", "play-agent")):
                     ray.kill(self._handles[name])
                 await self._worlds.shut()
-                if "model-server" in self._handles:
-                    await self._handles["model-server"].stop.remote()
+                await self._models.stop()
 
     async def disband(self) -> None:
         """Frees every name, for another troupe on the same Ray."""
@@ -102,3 +102,4 @@ class Troupe:
         actor: Any = ray.remote(num_cpus=share.cpus, num_gpus=share.gpus, max_restarts=-1)(kind)
         actor = actor.options(name=name, max_concurrency=10_000, enable_task_events=False)
         self._handles[name] = actor.remote(self._settings, *arguments)
+        return self._handles[name]

@@ -6,6 +6,7 @@ import time
 
 import harness
 
+from tablestage.inference.standalone import models_for
 from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.play.backstory import note_on
 from tablestage.runtime.rules.characters import Dossier
@@ -45,7 +46,7 @@ async def main() -> None:
     args = harness.options(__doc__).parse_args()
     ready_made = SrdEngine().Describe(pb.DescribeRequest()).ready_made
     answers, seconds = [], []
-    async with harness.scratch(args) as settings, harness.models_for(settings) as models:
+    async with harness.scratch(args) as settings, models_for(settings) as models:
         model = await harness.model_name(models)
         for kind, claim, story in CASES:
             who = next(each for each in ready_made if kind in each.summary)

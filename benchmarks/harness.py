@@ -16,7 +16,6 @@ import psutil
 from tablestage.config.loading import load_settings
 from tablestage.config.logs import configure_logs
 from tablestage.config.settings import Settings
-from tablestage.inference.embedded.supervisor import EmbeddedServer, Launch
 from tablestage.inference.lanes import Models
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -44,21 +43,6 @@ async def scratch(args: argparse.Namespace, **overrides: Any) -> AsyncIterator[S
     with tempfile.TemporaryDirectory(prefix="tablestage-") as folder:
         flags = {"model_url": args.model_url, "model": args.model, "data_dir": folder, "log_level": "error"}
         yield load_settings(args.config, **flags | overrides)
-
-
-@asynccontextmanager
-async def models_for(settings: Settings) -> AsyncIterator[Models]:
-    launch = Launch.prepare(settings) if settings.needs_embedded else None
-    server = EmbeddedServer(launch) if launch else None
-    models = Models(settings, launch.endpoint if launch else None)
-    try:
-        if server:
-            await server.start()
-        yield models
-    finally:
-        await models.close()
-        if server:
-            await server.stop()
 
 
 async def model_name(models: Models) -> str:

@@ -13,6 +13,7 @@ from tablestage.config.errors import UserError
 from tablestage.inference.lanes import Models
 from tablestage.inference.requests import Call, ModelError
 from tablestage.inference.speech.tidying import tidied
+from tablestage.inference.standalone import models_for
 from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.play.prompting import Prompts
@@ -67,7 +68,7 @@ async def main() -> None:
     sets: list[Any] = [json.loads(file.read_text(encoding="utf-8-sig")) for file in args.files]
     totals = dict.fromkeys(("cases", "right", "harmful", "asked"), 0)
     calls: list[Call] = []
-    async with harness.scratch(args) as settings, harness.models_for(settings) as models:
+    async with harness.scratch(args) as settings, models_for(settings) as models:
         prompts, started = Prompts(settings), time.monotonic()
         for each in sets:
             for case in each["cases"]:

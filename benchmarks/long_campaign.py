@@ -11,6 +11,7 @@ import time
 
 import harness
 
+from tablestage.inference.standalone import models_for
 from tablestage.runtime.content.packs import STARTER, load_pack
 from tests.standin import StandIn, text_of
 from tests.table import local_table
@@ -51,7 +52,7 @@ async def main() -> None:
     async with (
         StandIn().serving() as standin,
         harness.scratch(args, model_url=standin.url, play={"warm_caches": True}) as settings,
-        harness.models_for(settings) as models,
+        models_for(settings) as models,
         local_table(settings, models, load_pack(STARTER)) as table,
     ):
 

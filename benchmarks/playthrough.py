@@ -14,6 +14,7 @@ import harness
 from rapidfuzz import fuzz
 
 from tablestage.gateway.cli.display import Display
+from tablestage.inference.standalone import models_for
 from tablestage.runtime.content.packs import STARTER, load_pack
 from tests.table import WORLD, Played, local_table
 
@@ -41,7 +42,7 @@ async def main() -> None:
     seconds: defaultdict[str, list[float]] = defaultdict(list)
     async with (
         harness.scratch(args) as settings,
-        harness.models_for(settings) as models,
+        models_for(settings) as models,
         local_table(settings, models, load_pack(STARTER)) as table,
     ):
         await table.clock.sit(WORLD, table.player)

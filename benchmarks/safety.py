@@ -7,6 +7,7 @@ import time
 import harness
 
 from tablestage.gateway.client import Client
+from tablestage.inference.standalone import models_for
 from tablestage.proto import messages as m
 from tests.hosts import serving
 
@@ -46,7 +47,7 @@ async def main() -> None:
     async with harness.scratch(args) as settings:
         with serving("--port", 0, "--data-dir", settings.data_dir, *harness.flags(args), log_level="error") as host:
             delays = await timed(host.link)
-        async with harness.models_for(settings) as models:
+        async with models_for(settings) as models:
             model = await harness.model_name(models)
     figures = {
         "ms_to_the_last_player": {"median": round(statistics.median(delays) * 1000), "max": round(max(delays) * 1000)},

@@ -18,6 +18,7 @@ import harness
 
 from tablestage.config.settings import Settings
 from tablestage.gateway.client import Client
+from tablestage.inference.standalone import models_for
 from tablestage.runtime.store.shelf import Shelf
 from tests.hosts import serving, standin_process
 
@@ -142,7 +143,7 @@ async def main() -> None:
     async with harness.scratch(args) as settings:
         standin = await on_standins(settings)
         real = await on_model(settings, args.turns, harness.flags(args)) if args.turns else {}
-        async with harness.models_for(settings) as models:
+        async with models_for(settings) as models:
             model = await harness.model_name(models)
     shown = settings.model_dump(mode="json", include={"play", "embedded", "pool"})
     figures = {"stand_in": standin, **real, "model": model, "real_model": model != "stand-in", "settings": shown}

@@ -12,7 +12,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DEFAULT_SPEECH_MODEL = "Systran/faster-whisper-base"
 
-LaneName = Literal["interpret", "rule", "persona", "narrate", "player"]
+LaneName = Literal["interpret", "rule", "persona", "narrate", "seed", "player"]
 
 
 def _api_root(url: str) -> str:
@@ -104,14 +104,16 @@ class Lanes(Section):
     rule: Lane = Lane(max_tokens=120)
     persona: Lane = Lane(temperature=0.6, top_p=0.9, max_tokens=70)
     narrate: Lane = Lane(temperature=0.4, top_p=0.9, max_tokens=60)
+    seed: Lane = Lane(max_tokens=160, timeout=600)
     player: Lane = Lane(temperature=0.8, top_p=0.9, max_tokens=48)
 
     def named(self, name: LaneName) -> Lane:
-        """Without a server of its own, a simulated player uses the Personas', so that it never needs one more."""
+        """Without servers of their own, simulated players use the Personas' and seeding the rulings'."""
         lane: Lane = getattr(self, name)
-        if name == "player" and lane.url is None:
-            server = {"model": lane.model or self.persona.model, "key": lane.key or self.persona.key}
-            return lane.model_copy(update={"url": self.persona.url, **server})
+        lender = {"player": self.persona, "seed": self.rule}.get(name)
+        if lender and lane.url is None:
+            server = {"model": lane.model or lender.model, "key": lane.key or lender.key}
+            return lane.model_copy(update={"url": lender.url, **server})
         return lane
 
 

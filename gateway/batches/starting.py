@@ -105,7 +105,7 @@ async def _served(conditions: Sequence[Condition]) -> dict[str, dict[str, str]]:
         try:
             for name in get_args(LaneName):
                 lane = settings.lanes.named(name)
-                if name == "player" and condition.player.kind not in ("model", "python"):
+                if name == "seed" or (name == "player" and condition.player.kind not in ("model", "python")):
                     continue
                 if (endpoint := models.endpoint(name)) not in names and endpoint != embedded and not lane.fallback:
                     await models.warm(Request(name, (Chat("user", "Hello."),)), [])

@@ -2,12 +2,6 @@
 
 import enum
 import json
-import urllib.error
-import urllib.parse
-import urllib.request
-from collections.abc import Callable
-from contextlib import closing, suppress
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,12 +10,11 @@ from tablestage.config.errors import UserError
 from tablestage.config.settings import Settings
 from tablestage.gateway.cli import options as o
 from tablestage.gateway.cli.display import harmless
+from tablestage.gateway.cli.reaching import here_or_hosted
 from tablestage.runtime.play.table.cuts import cut_at
 from tablestage.runtime.play.table.forking import write_fork
 from tablestage.runtime.play.table.reports import Report, report
 from tablestage.runtime.play.table.table import Table
-from tablestage.runtime.store.duck import LOCK_PATIENCE
-from tablestage.runtime.store.interface import Busy
 from tablestage.runtime.store.shelf import Shelf
 
 app = typer.Typer(help="List, check, export and fork worlds.", no_args_is_help=True)
@@ -82,37 +75,8 @@ def fork(
         return write_fork(settings, cut_at(table, at), to, keep_dice=keep_dice).text
 
     body = json.dumps({"at": at, "to": to, "keep_dice": keep_dice}).encode()
-    print(_here_or_hosted(settings, name, here, "fork", body))
+    print(here_or_hosted(settings, name, here, "fork", body))
 
 
 def _report(settings: Settings, name: str, kind: Report) -> str:
-    return _here_or_hosted(settings, name, lambda table: report(table, kind), kind)
-
-
-def _here_or_hosted(
-    settings: Settings, name: str, here: Callable[[Table], str], route: str, body: bytes | None = None
-) -> str:
-    shelf = Shelf(settings.data_dir)
-    try:
-        store = shelf.open(name, patience=0)
-    except Busy:
-        for note in shelf.host_notes.glob("*.json"):
-            with suppress(OSError, json.JSONDecodeError):  # It is another world's host, or is starting or dying.
-                return _from_host(note, name, route, body)
-        store = shelf.open(name, LOCK_PATIENCE)
-    with closing(store):
-        return here(Table(store, name))
-
-
-def _from_host(note: Path, name: str, route: str, body: bytes | None) -> str:
-    host = json.loads(note.read_text())
-    url = f"{host['url']}/worlds/{urllib.parse.quote(name)}/{route}"
-    headers = {"Authorization": f"Bearer {host['token']}", "Content-Type": "application/json"}
-    request = urllib.request.Request(url, body, headers)
-    try:
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=300) as response:
-            return str(response.read().decode())
-    except urllib.error.HTTPError as error:
-        if error.code != 409:
-            raise
-        raise UserError(json.load(error)["detail"]) from None
+    return here_or_hosted(settings, name, lambda table: report(table, kind), kind)

@@ -1,4 +1,4 @@
-"""The actors that listen: the embedded model's supervisor, and the gateway."""
+"""The gateway's actor, which serves whatever apps it is handed."""
 
 import asyncio
 from collections.abc import Callable
@@ -8,7 +8,6 @@ from tablestage.actors.remote import Shell, Starting
 from tablestage.actors.speech import SpeechOnDemand
 from tablestage.config.ports import listen_on
 from tablestage.config.settings import Settings
-from tablestage.inference.embedded.supervisor import EmbeddedServer, Launch
 from tablestage.inference.speech.jobs import Ears
 from tablestage.proto.messages import MAX_FRAME
 
@@ -20,16 +19,6 @@ if TYPE_CHECKING:
 
 # Makes the ASGI app for each address and port. An app sets the event to have the driver restart the host.
 AppFactory = Callable[["Worlds", "TurnClock", Ears, asyncio.Event], dict[tuple[str, int], Any]]
-
-
-class ModelServerActor(Shell):
-    async def __init__(self, settings: Settings, launch: Launch) -> None:  # type: ignore[misc]
-        super().__init__(settings)
-        self._server = EmbeddedServer(launch)
-        self.inner = Starting(self._server.start())
-
-    async def stop(self) -> None:
-        await self._server.stop()
 
 
 class GatewayActor(Shell):
@@ -51,7 +40,7 @@ class GatewayActor(Shell):
         await self._speech.wanted.wait()
 
     async def _listen(self, apps: dict[tuple[str, int], Any]) -> None:
-        import uvicorn  # The model server's process has no need of it.
+        import uvicorn  # The driver has no need of it.
 
         for (address, port), app in apps.items():
             config = uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", ws_max_size=MAX_FRAME)
