@@ -1,46 +1,34 @@
-"""One server that speaks the OpenAI chat API. Every call streams, so closing it stops the generation."""
+"""One server that speaks the OpenAI chat API. Every call streams, so closing it stops the generation.
 
-import json
+A call is sent again only while none of its text has been handed on.
+"""
+
+import asyncio
+import random
+import time
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import contextmanager
+from contextlib import aclosing, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import aiohttp
 import structlog
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel
 
 from tablestage.config.settings import Endpoint, Lane
-from tablestage.inference.requests import Call, Chat, ModelError, Request
+from tablestage.inference.chunks import ChunkReader
+from tablestage.inference.complaints import WEB_PAGE, Complaint
+from tablestage.inference.connections import proxy_for
+from tablestage.inference.dialect import Dialect
+from tablestage.inference.reasoning import ReasoningFilter
+from tablestage.inference.requests import Call, ModelError, Request
 
-MAX_REPLY_CHARACTERS = 100_000
+MOST_WAITS = 3
+_COMPLAINT_BYTES = 8000
+_LISTING_BYTES = 10_000_000
 
 log = structlog.get_logger()
-
-
-class _Delta(BaseModel):
-    # Reasoning arrives in other fields (`reasoning_content`, `reasoning`), which are never read.
-    content: str | None = None
-
-
-class _Choice(BaseModel):
-    delta: _Delta | None = None
-    finish_reason: str | None = None
-
-
-class _Cached(BaseModel):
-    cached_tokens: int | None = None
-
-
-class _Usage(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    prompt_tokens_details: _Cached | None = None
-
-
-class _Chunk(BaseModel):
-    choices: list[_Choice] | None = None
-    usage: _Usage | None = None
-    error: JsonValue = None
 
 
 class _Model(BaseModel):
@@ -48,7 +36,14 @@ class _Model(BaseModel):
 
 
 class _Models(BaseModel):
-    data: list[_Model]
+    data: list[_Model] | None  # Ollama's is null until a model is pulled.
+
+
+@dataclass
+class _Attempt:
+    body: dict[str, Any]
+    shown: bool = False
+    reasoned: bool = False
 
 
 class Server:
@@ -56,118 +51,162 @@ class Server:
         self._endpoint = endpoint
         self._session = session
         self._model = endpoint.model
-        self._headers = {"Authorization": f"Bearer {endpoint.key.get_secret_value()}"} if endpoint.key else {}
-        # Learned from the server's first refusal.
-        self._takes_schemas = True
-        self._length_field = "max_tokens"
+        self._key = endpoint.key.get_secret_value().strip() if endpoint.key else ""
+        # A proxy that compresses a stream holds it back.
+        self._headers = {"Accept-Encoding": "identity"} | (
+            {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        )
+        self._dialect = Dialect()
+        self._warned_of_truncation = False
+
+    @cached_property
+    def _proxy(self) -> str | None:
+        return proxy_for(self._endpoint.url)
 
     async def model(self) -> str:
         if self._model is None:
             with self._failures():
-                url = f"{self._endpoint.url}/models"
-                async with self._session.get(url, headers=self._headers, allow_redirects=False) as response:
-                    if response.status != 200:
-                        raise self._refusal(response.status, "")
-                    served = _Models.model_validate_json(await response.read()).data
+                async with await self._send("models") as response:
+                    listing = await _start_of(response, _LISTING_BYTES)
+                if listing.lstrip().startswith(b"<"):
+                    raise ModelError("model_nonsense", WEB_PAGE)
+                served = _Models.model_validate_json(listing).data or []
             if len(served) != 1:
-                raise ModelError("model_refused", f"The model server has {len(served)} models. Name one with --model.")
+                mend = "Name one with --model." if served else "Load or pull one."
+                raise ModelError("model_refused", f"The model server has {len(served)} models. {mend}")
             self._model = served[0].id
         return self._model
 
     async def stream(self, request: Request, lane: Lane, call: Call) -> AsyncGenerator[str]:
+        """The reply's text, without its reasoning."""
+        call.model = await self.model()
+        dialect = known = self._dialect
+        tried, waits = {dialect}, 0
         with self._failures():
-            call.model = await self.model()
-            async with await self._post(request, lane) as response:
-                unread = b""
-                # Whatever has arrived together goes on together, which spares a quick server's reply many hops.
-                async for arrived in response.content.iter_any():
-                    *lines, unread = (unread + arrived).split(b"\n")
-                    before = len(call.reply)
-                    for line in lines:
-                        call.complete |= line.startswith(b"data:") and self._read(line[5:].strip(), call)
-                    if len(call.reply) + len(unread) > MAX_REPLY_CHARACTERS:
-                        raise ModelError("model_nonsense", "The model server's reply did not end.")
-                    if text := call.reply[before:]:
-                        yield text
-                if not call.complete:
-                    raise ModelError("model_nonsense", "The model server sent no complete reply in the OpenAI format.")
+            while True:
+                attempt = _Attempt(dialect.body(call.model, request, lane))
+                try:
+                    async with aclosing(self._texts(attempt, request, call)) as texts:
+                        async for text in texts:
+                            attempt.shown |= not text.isspace()
+                            if attempt.shown and dialect is not known:
+                                known = self._learn(dialect)  # Now, because a caller may stop reading early.
+                            yield text
+                except Complaint as complaint:
+                    if attempt.shown:
+                        raise
+                    if waits < MOST_WAITS and await _waited(complaint.wait(waits), lane, call):
+                        waits += 1
+                        continue
+                    if (dialect := dialect.after(complaint, attempt.body)) in tried:
+                        raise
+                else:
+                    # A call that only warms the cache is always cut off.
+                    if not (attempt.reasoned and call.cut_off and lane.max_tokens > 1):
+                        return
+                    dialect = dialect.after_reasoning()
+                    if attempt.shown:
+                        self._learn(dialect)
+                        return
+                    if dialect in tried:
+                        mend = f"Raise lanes.{request.lane}.max_tokens, or use a model that doesn't reason."
+                        raise ModelError("model_nonsense", f"The model spent its whole reply on reasoning. {mend}")
+                tried.add(dialect)
 
-    def _read(self, data: bytes, call: Call) -> bool:
-        """Adds one event of the stream to the call. Whether it says that the reply is complete."""
-        if data == b"[DONE]":
-            return True
-        chunk = _Chunk.model_validate_json(data)
-        if chunk.error:
-            raise self._refusal(500, json.dumps(chunk.error))
-        if usage := chunk.usage:
-            call.prompt_tokens, call.output_tokens = usage.prompt_tokens, usage.completion_tokens
-            call.cached_tokens = (usage.prompt_tokens_details or _Cached()).cached_tokens
-        for choice in chunk.choices or ():
-            call.cut_off |= choice.finish_reason == "length"
-            call.reply += (choice.delta and choice.delta.content) or ""
-        return any(choice.finish_reason for choice in chunk.choices or ())
+    async def _texts(self, attempt: _Attempt, request: Request, call: Call) -> AsyncGenerator[str]:
+        reader, reasoning, held = ChunkReader(call), ReasoningFilter(), ""
+        async with await self._send("chat/completions", attempt.body) as response:
+            # Whatever has arrived together goes on together, which spares a quick server's reply many hops.
+            async for arrived in response.content.iter_any():
+                if request.schema:  # Nobody sees JSON live, and only the whole shows where its reasoning ends.
+                    held += reader.feed(arrived)
+                elif text := reasoning.feed(reader.feed(arrived)):
+                    yield text
+        held += reader.finish()
+        text = held if held.lstrip().startswith("{") else reasoning.feed(held) + reasoning.finish()
+        attempt.reasoned = reader.reasoned or reasoning.found
+        if reader.from_ollama:
+            self._watch_for_truncation(request, call)
+        if text:
+            yield text
 
-    async def _post(self, request: Request, lane: Lane) -> aiohttp.ClientResponse:
-        url = f"{self._endpoint.url}/chat/completions"
-        while True:
-            body = await self._body(request, lane)
-            # A redirect could carry the prompt to a server that the host never named.
-            response = await self._session.post(url, json=body, headers=self._headers, allow_redirects=False)
-            if response.status == 200:
-                return response
-            async with response:
-                complaint = (await response.content.read(2000)).decode(errors="replace")
-            rejected = response.status in (400, 422, 500, 501)
-            if rejected and "max_tokens" in body and "max_completion_tokens" in complaint:
-                self._length_field = "max_completion_tokens"
-            elif rejected and "response_format" in body and ("response_format" in complaint or "schema" in complaint):
-                log.warning("the server takes no JSON schemas; replies are validated instead", url=self._endpoint.url)
-                self._takes_schemas = False
-            else:
-                raise self._refusal(response.status, complaint)
+    async def _send(self, path: str, body: dict[str, Any] | None = None) -> aiohttp.ClientResponse:
+        method, url = "POST" if body else "GET", f"{self._endpoint.url}/{path}"
+        for last in (False, True):
+            try:
+                # A redirect could carry the prompt to a server that the host never named.
+                response = await self._session.request(
+                    method, url, json=body, headers=self._headers, proxy=self._proxy, allow_redirects=False
+                )
+                break
+            except (
+                aiohttp.ServerDisconnectedError,
+                aiohttp.ClientConnectionResetError,
+                aiohttp.ClientOSError,
+            ) as error:
+                # A server may close a kept connection just as it is used again.
+                if last or isinstance(error, aiohttp.ClientConnectorError):
+                    raise
+        if response.headers.get("Server") == "llama.cpp":  # Each open connection takes one of its few threads.
+            self._headers["Connection"] = "close"
+        if response.status == 200:
+            return response
+        async with response:
+            raise Complaint.of_body(response.status, await _start_of(response, _COMPLAINT_BYTES), response.headers)
 
-    async def _body(self, request: Request, lane: Lane) -> dict[str, Any]:
-        messages = list(request.messages)
-        body: dict[str, Any] = {
-            "model": await self.model(),
-            "stream": True,
-            "stream_options": {"include_usage": True},
-            "temperature": lane.temperature,
-            "top_p": lane.top_p,
-            "seed": request.seed,
-            self._length_field: lane.max_tokens,
-        }
-        if request.schema and self._takes_schemas:
-            schema = {"name": request.lane, "strict": True, "schema": request.schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        elif request.schema:
-            demand = f"\n\nAnswer with JSON alone, to this schema: {json.dumps(request.schema)}"
-            messages[-1] = Chat("user", messages[-1].content + demand)
-        # Servers read chat control tokens such as <|im_end|> wherever they stand, a player's line included.
-        body["messages"] = [{"role": chat.role, "content": chat.content.replace("<|", "< |")} for chat in messages]
-        return body | lane.extra
+    def _learn(self, dialect: Dialect) -> Dialect:
+        """Only a change that has worked is kept."""
+        log.warning("the model server needs requests in another form", url=self._endpoint.url, form=repr(dialect))
+        self._dialect = dialect.lasting()
+        return dialect
 
-    def _refusal(self, status: int, complaint: str) -> ModelError:
-        if self._endpoint.key:
-            complaint = complaint.replace(self._endpoint.key.get_secret_value(), "[key]")
-        log.warning("the model server refused a call", url=self._endpoint.url, status=status, complaint=complaint)
-        mend = {
-            401: "Check the key (TABLESTAGE_MODEL_KEY).",
-            403: "Check the key (TABLESTAGE_MODEL_KEY).",
-            404: "Check the address and the model's name.",
-            429: "It is over its rate limit; try again shortly.",
-            503: "It is starting or busy; try again shortly.",
-        }.get(status, "The host's log has its reason.")
-        return ModelError("model_refused", f"The model server answered with HTTP {status}. {mend}")
+    def _watch_for_truncation(self, request: Request, call: Call) -> None:
+        """Ollama cuts a prompt to fit its context, and says nothing. But every word is at least one token."""
+        least = sum(len(chat.content.split()) + 2 for chat in request.messages)
+        if call.prompt_tokens and call.prompt_tokens < least and not self._warned_of_truncation:
+            self._warned_of_truncation = True
+            text = "Ollama seems to have cut a prompt short; raise OLLAMA_CONTEXT_LENGTH"
+            log.warning(text, url=self._endpoint.url, tokens_read=call.prompt_tokens, at_least=least)
 
     @contextmanager
     def _failures(self) -> Iterator[None]:
+        url = self._endpoint.url
         try:
             yield
+        except Complaint as complaint:
+            if complaint.status == 404:  # The server may have been started again with another model.
+                self._model = self._endpoint.model
+            said = complaint.headers.get("Location", "").partition("?")[0] or complaint.text
+            said = said.replace(self._key, "[key]") if self._key else said
+            log.warning("the model server refused a call", url=url, status=complaint.status, complaint=said[:2000])
+            raise complaint.worded() from None
+        except (aiohttp.ClientProxyConnectionError, aiohttp.ClientHttpProxyError, aiohttp.InvalidURL):
+            text = f"The proxy does not lead to {url}. Check HTTPS_PROXY or HTTP_PROXY, or list the server in NO_PROXY."
+            raise ModelError("model_down", text) from None  # The cause would show the proxy's password.
+        except aiohttp.ClientSSLError as error:
+            text = f"TLS with {url} failed. Check that it serves https, and name a private authority in SSL_CERT_FILE."
+            raise ModelError("model_down", text) from error
         except aiohttp.ClientConnectorError as error:
-            text = f"The model server at {self._endpoint.url} can't be reached. Start it, or check the address."
+            text = f"The model server at {url} can't be reached. Start it, or check the address."
             raise ModelError("model_down", text) from error
         except aiohttp.ClientError as error:
             raise ModelError("model_down", "The model server broke off its reply.") from error
         except (ValueError, aiohttp.http.HttpProcessingError) as error:
             raise ModelError("model_nonsense", "The model server's reply is not in the OpenAI format.") from error
+
+
+async def _waited(seconds: float | None, lane: Lane, call: Call) -> bool:
+    """Waits, unless that would leave too little of the lane's time, or its fallback could answer now."""
+    if seconds is None or (lane.fallback and not call.used_fallback):
+        return False
+    if time.time() + seconds > call.started + 0.75 * lane.timeout:
+        return False
+    await asyncio.sleep(seconds * random.uniform(1, 1.1))  # So that a turn's calls don't all come back at once.
+    return True
+
+
+async def _start_of(response: aiohttp.ClientResponse, most: int) -> bytes:
+    try:
+        return await response.content.readexactly(most)
+    except asyncio.IncompleteReadError as shorter:
+        return shorter.partial
