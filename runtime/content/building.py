@@ -88,6 +88,7 @@ class Builder(Seeding):
         if sources.state:
             self._state(sources.state.spot, sources.state.spot.parse(s.StateSpec, sources.state.data))
         fields = _shared(campaign, t.Campaign) | {"title": campaign.title or campaign.id}
+        fields["ids"] = {key: id for key, (_, id) in self._ids.items()}
         governance = t.Governance(**_shared(campaign, t.Governance))
         return t.Campaign(pack=campaign.id, notes=notes, governance=governance, outfit=self._outfit(), **fields)
 

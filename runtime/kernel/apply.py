@@ -3,6 +3,7 @@
 from typing import Any, assert_never
 
 from tablestage.runtime.kernel import events as e
+from tablestage.runtime.kernel.amended import amend
 from tablestage.runtime.kernel.glimpses import look_back, take_stock
 from tablestage.runtime.kernel.names import head_of, name_key
 from tablestage.runtime.kernel.percepts import Percept
@@ -22,6 +23,10 @@ def apply(state: State, event: e.Event) -> None:
     match event:
         case e.Authorised() | e.Rewound():
             pass
+        case e.Updated():
+            pass
+        case e.Amended():
+            amend(state, event)
         case e.Founded():
             state.campaign, state.seed_digest = event.campaign, event.seed_digest
             state.clock = event.campaign.opens_at

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
+from tablestage.runtime.kernel.editions import Edition
 from tablestage.runtime.kernel.fates import Fate, RollNeeded
 from tablestage.runtime.kernel.gauges import Gauge
 from tablestage.runtime.kernel.percepts import Manner, Percept
@@ -170,6 +171,33 @@ class Govern(Authored):
     governance: Governance
 
 
+class Update(Authored):
+    """Brings in what differs between the edition that the world last took in and the pack's present one."""
+
+    base: Edition
+    pack: Edition
+    played: frozenset[Id] = frozenset()  # Whoever has ever moved, and whatever has been opened or shut.
+
+
+class CorrectFact(Authored):
+    """In this and the next, what is left out stays as it is."""
+
+    fact: Id
+    text: str | None = None
+    about: tuple[str, ...] | None = None
+    cover: str | None = None
+
+
+class CorrectPersona(Authored):
+    who: Id
+    role: str | None = None
+    description: str | None = None
+    character: str | None = None
+    voice: str | None = None
+    mannerisms: str | None = None
+    goals: dict[Id, str] = {}
+
+
 class Join(Authored):
     """A player's character enters, beside the party, or in the part of the pack's own."""
 
@@ -192,6 +220,7 @@ class Withhold(Authored):
 
 Command = (
     Act | Think | Found | Introduce | Establish | Bind | Stock | Define | Specialise | Arm | Decree | Activate | Stake
+    | Update | CorrectFact | CorrectPersona
     | Govern | Join | Withhold | Throw | Exchange | Proceed | Pass | Consult | ReplaceSeed | Direct | Account
     | Install
 )  # fmt: skip

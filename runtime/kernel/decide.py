@@ -7,6 +7,7 @@ from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.acts import actor_of, perform
 from tablestage.runtime.kernel.conditions import watches
 from tablestage.runtime.kernel.conduct import withhold
+from tablestage.runtime.kernel.correcting import correct
 from tablestage.runtime.kernel.declaring import establish, introduce, teach
 from tablestage.runtime.kernel.directing import account, direct
 from tablestage.runtime.kernel.effects import bring_about
@@ -21,6 +22,7 @@ from tablestage.runtime.kernel.rulings import carry_out, stake
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Knowledge, Named, Resource, Subject
 from tablestage.runtime.kernel.triggers import settle
+from tablestage.runtime.kernel.updating.merging import update
 
 
 def decide(state: State, command: c.Command) -> list[e.Event] | c.Refusal:
@@ -111,6 +113,10 @@ def _run(frame: Frame, command: c.Command) -> None:
             frame.emit(e.Activated())
         case c.Govern():
             frame.emit(e.Governed(governance=command.governance))
+        case c.Update():
+            update(frame, command)
+        case c.CorrectFact() | c.CorrectPersona():
+            correct(frame, command)
         case c.Join():
             join(frame, command)
         case c.Withhold():

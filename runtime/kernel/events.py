@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
+from tablestage.runtime.kernel.editions import Edition
 from tablestage.runtime.kernel.fates import Fate
 from tablestage.runtime.kernel.gauges import Gauge
 from tablestage.runtime.kernel.percepts import Percept
@@ -263,6 +264,23 @@ class Withheld(Frozen):
     descriptions: tuple[Id, ...]
 
 
+class Amended(Frozen):
+    """The new wording of something that exists, from an update or a correction."""
+
+    type: Literal["amended"] = "amended"
+    thing: Thing | None = None
+    fact: Fact | None = None
+    commitment: Commitment | None = None
+    campaign: Campaign | None = None
+
+
+class Updated(Frozen):
+    """Closes an update, with the edition that the next one compares its pack with."""
+
+    type: Literal["updated"] = "updated"
+    edition: Edition
+
+
 class Rewound(Frozen):
     """The events after number `to`, up to this one, are void. They stay in the journal, and replay passes over them."""
 
@@ -274,6 +292,7 @@ Event = Annotated[
     Authorised | Founded | Activated | Declared | Established | Learned | Committed | Discharged | Defined
     | Specialised | Permitted | Armed | Fired | Acted | Perceived | Moved | Transferred | LatchSet | FlagSet
     | OffersSet | Swayed | Followed | TimePassed | Staked | Ruled | Rolled | SheetSet | Retired | Ended
+    | Amended | Updated
     | Governed | Recast | Withheld | Rewound | RulesChosen | OwedSet | FightSet | SeedReplaced | Gauged,
     Field(discriminator="type"),
 ]  # fmt: skip

@@ -290,3 +290,4 @@ class Campaign(Frozen):
     outfit: Outfit = Outfit()
     opens_at: int = 8 * 60
     rulings: RulingLimits = RulingLimits()
+    ids: dict[str, Id] = {}  # By the pack's own, so that an update can tell a rename from something new.
