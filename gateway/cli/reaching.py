@@ -19,7 +19,7 @@ from tablestage.runtime.store.shelf import Shelf
 def here_or_hosted(
     settings: Settings, name: str, here: Callable[[Table], str], route: str, body: bytes | None = None
 ) -> str:
-    shelf = Shelf(settings.data_dir)
+    shelf = Shelf.of(settings)
     try:
         store = shelf.open(name, patience=0)
     except Busy:

@@ -29,7 +29,7 @@ class Format(enum.StrEnum):
 def list_worlds(context: typer.Context, data_dir: o.DataDir = None, config: o.Config = None) -> None:
     """List the worlds."""
     settings = o.settings_of(context, data_dir=data_dir, config=config)
-    names = Shelf(settings.data_dir).names()
+    names = Shelf.of(settings).names()
     for name in names:
         try:
             print(f"{name}\t{harmless(_report(settings, name, 'summary'))}")

@@ -94,4 +94,7 @@ class Store(Protocol):
     def log(self) -> list[Logged]:
         """The whole table log, in order."""
 
+    def restore(self, records: Sequence[Record], log: Sequence[Logged]) -> None:
+        """Fills a world that is being created with the start of another's two logs."""
+
     def close(self) -> None: ...

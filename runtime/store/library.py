@@ -15,6 +15,7 @@ import regex
 from pydantic import Field
 
 from tablestage.config.errors import UserError
+from tablestage.config.settings import Settings
 from tablestage.runtime.kernel.names import fold
 from tablestage.runtime.kernel.sheets import Build
 from tablestage.runtime.kernel.things import Frozen
@@ -72,6 +73,10 @@ class Draft(Frozen):
 class Library:
     def __init__(self, data_dir: Path) -> None:
         self.path = data_dir / "library.sqlite"
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Library":
+        return cls(settings.data_dir)
 
     def owned_by(self, person: str) -> list[Entry]:
         return self._entries("person = ? ORDER BY rowid DESC", person)

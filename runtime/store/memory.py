@@ -75,6 +75,10 @@ class MemoryStore:
     def log(self) -> list[Logged]:
         return list(self._log)
 
+    def restore(self, records: Sequence[Record], log: Sequence[Logged]) -> None:
+        self.append(records, [each.entry for each in log])
+        self._log = list(log)
+
     def close(self) -> None:
         """It holds nothing open."""
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from tablestage.config.errors import UserError
+from tablestage.config.settings import Settings
 from tablestage.proto.agents import Scope
 from tablestage.proto.messages import Role
 
@@ -86,6 +87,10 @@ class Listing:
 @dataclass(frozen=True)
 class Roster:
     path: Path
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Roster":
+        return cls.open(settings.data_dir)
 
     @classmethod
     def open(cls, data_dir: Path) -> "Roster":

@@ -17,7 +17,6 @@ from tablestage.runtime.play.table.reseeding import reseed
 from tablestage.runtime.play.table.safety import raise_flag
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.turns import Turns
-from tablestage.runtime.store.duck import DuckStore
 from tablestage.runtime.store.interface import Logged
 from tablestage.runtime.store.roster import Roster
 from tablestage.runtime.store.shelf import LONGEST_NAME, Shelf
@@ -43,18 +42,18 @@ class Forked:
 
 def fork(settings: Settings, world: str, at: int, to: str | None = None, *, keep_dice: bool = False) -> Forked:
     """For a world that no host has open. Otherwise it raises `Busy`, and that host's `Office.fork` is the way."""
-    with closing(Shelf(settings.data_dir).open(world, patience=0)) as store:
+    with closing(Shelf.of(settings).open(world, patience=0)) as store:
         cut = cut_at(Table(store, world), at)
     return write_fork(settings, cut, to, keep_dice=keep_dice)
 
 
 def write_fork(settings: Settings, cut: Cut, to: str | None, *, keep_dice: bool) -> Forked:
-    shelf = Shelf(settings.data_dir)
+    shelf = Shelf.of(settings)
     name = _free_name(shelf, cut) if to is None else to
     _must_be_free(shelf, name)
     try:
-        roster = Roster.open(settings.data_dir)
-        with DuckStore.creating(shelf.path(name), cut.first_seed) as store:
+        roster = Roster.of(settings)
+        with shelf.creating(name, cut.first_seed) as store:
             store.restore(cut.records, [_readdressed(each, name) for each in cut.log])
             turns = Turns(Table(store, name), settings.play)
             interrupted = _end_open_turns(turns, cut)
@@ -74,11 +73,11 @@ def write_fork(settings: Settings, cut: Cut, to: str | None, *, keep_dice: bool)
 def _free_name(shelf: Shelf, cut: Cut) -> str:
     endings = (f"-at-{cut.turn}{f'-{n}' if n > 1 else ''}" for n in count(1))
     names = (cut.world[: LONGEST_NAME - len(ending)] + ending for ending in endings)
-    return next(name for name in names if not shelf.path(name).exists())
+    return next(name for name in names if not shelf.exists(name))
 
 
 def _must_be_free(shelf: Shelf, name: str) -> None:
-    if shelf.path(name).exists():
+    if shelf.exists(name):
         raise UserError(f"There is already a world named {name!r}. Choose another name for the fork.")
 
 

@@ -13,7 +13,6 @@ from tablestage.runtime.kernel import commands as c
 from tablestage.runtime.kernel.vocabulary import Tell
 from tablestage.runtime.play.table.table import Batch, Table
 from tablestage.runtime.rules.dice import seed_digest
-from tablestage.runtime.store.duck import DuckStore
 from tablestage.runtime.store.shelf import Shelf
 
 
@@ -25,7 +24,7 @@ def must_suit(data_dir: Path, pack: Pack) -> None:
 
 def found(shelf: Shelf, name: str, pack: Pack, dice_seed: str | None = None) -> None:
     must_suit(shelf.data_dir, pack)
-    with DuckStore.creating(shelf.path(name), dice_seed or secrets.token_hex(32)) as store:
+    with shelf.creating(name, dice_seed or secrets.token_hex(32)) as store:
         fill(Table(store, name), pack)
 
 
