@@ -24,7 +24,7 @@ async def venue_on_ray(settings: Settings, engine: EngineAddress, batch: Batched
     launch = Launch.prepare(settings) if settings.needs_embedded else None
     troupe = Troupe(settings, launch, engine, batch, [], settings.pool.size)
     models = Recorded(settings, launch.endpoint if launch else None)
-    rules = RemoteResolver(BatchEngine(engine), Library(settings.data_dir).creature)
+    rules = RemoteResolver(BatchEngine(engine), Library.of(settings).creature)
     async with AsyncExitStack() as stack:
         for close in (troupe.disband, models.close, rules.engine.close):
             stack.push_async_callback(close)

@@ -74,5 +74,5 @@ class TurnClockActor(Shell):
 
 
 def _referee(settings: Settings, engine: EngineAddress, batch: Batched | None) -> tuple[Referee, RemoteResolver]:
-    rules = RemoteResolver((BatchEngine if batch else Engine)(engine), Library(settings.data_dir).creature)
+    rules = RemoteResolver((BatchEngine if batch else Engine)(engine), Library.of(settings).creature)
     return Referee(remote(Worlds, "world"), remote(DiceAuthority, "dice-authority"), rules), rules

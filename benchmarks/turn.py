@@ -68,7 +68,7 @@ def host(settings: Settings, name: str, personas: int, flags: list[Any]) -> Iter
 
 
 def calls_by_turn(settings: Settings, world: str) -> dict[int, list[dict[str, Any]]]:
-    store, calls = Shelf(settings.data_dir).open(world), defaultdict(list)
+    store, calls = Shelf.of(settings).open(world), defaultdict(list)
     for entry in store.entries("call"):
         calls[entry.turn].append(json.loads(entry.body))
     store.close()

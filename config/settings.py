@@ -1,12 +1,13 @@
 """Typed settings. `loading.py` says where they come from."""
 
 import ipaddress
+import secrets
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 from urllib.parse import urlsplit
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, SecretStr
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, PrivateAttr, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -51,6 +52,12 @@ def _grpc(address: str) -> str:
     if parts.scheme not in ("grpc", "grpcs") or not parts.hostname or not parts.port or not plain:
         raise ValueError("give an address such as 127.0.0.1:50051, or grpcs://rules.example.org:443 for TLS")
     return f"{parts.scheme}://{parts.netloc}"
+
+
+def _postgres(url: SecretStr) -> SecretStr:
+    if not url.get_secret_value().startswith(("postgresql://", "postgres://")):
+        raise ValueError("give an address such as postgresql://user:password@127.0.0.1:5432/tablestage")
+    return url
 
 
 def _ip_address(address: str) -> str:
@@ -222,6 +229,7 @@ class Settings(System, BaseSettings):
 
     data_dir: FullPath = Field(default_factory=lambda: platformdirs.user_data_path("tablestage"))
     cache_dir: FullPath = Field(default_factory=lambda: platformdirs.user_cache_path("tablestage"))
+    store_url: Annotated[SecretStr, AfterValidator(_postgres)] | None = None  # Without it, files in `data_dir`.
     operator_port: int = Field(0, ge=0, le=65535)
     dev: bool = False  # Opens the development interface on the operator's listener.
     discord: Discord | None = None
@@ -234,6 +242,13 @@ class Settings(System, BaseSettings):
     images: Images = Images()
     pool: Pool = Pool()
     shares: Shares = Shares()
+
+    _host_id: str = PrivateAttr(default_factory=lambda: secrets.token_hex(8))
+
+    @property
+    def host_id(self) -> str:
+        """New at each loading, and the same in every copy. So a host's actors share it, and nobody else has it."""
+        return self._host_id
 
     def speech_share(self, gpus: float) -> Share:
         on_gpu = gpus > 0 and self.speech.device != "cpu"

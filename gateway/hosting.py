@@ -104,7 +104,7 @@ def hosting(settings: Settings, pack: str | None, world: str | None, panel: Pane
             personas,
         )
         asyncio.run(troupe.ready())
-        note = Shelf(settings.data_dir).host_notes / f"{name}.json"
+        note = Shelf.of(settings).host_notes / f"{name}.json"
         write_private(note, json.dumps({"url": panel.url, "token": panel.token}))
         try:
             yield Host(name, site, panel, roster, troupe.attend)
@@ -130,14 +130,14 @@ def _new_panel(settings: Settings, sources: dict[str, str]) -> Panel:
 
 
 async def _prepared(settings: Settings, pack_name: str | None, world: str | None) -> tuple[str, int, Roster]:
-    shelf = Shelf(settings.data_dir)
-    resumes = pack_name is None and world is not None and shelf.path(world).exists()
+    shelf = Shelf.of(settings)
+    resumes = pack_name is None and world is not None and shelf.exists(world)
     pack = None if resumes else load_pack(pack_name or STARTER)
     name = world if world is not None else pack.campaign.pack if pack else STARTER
     worlds = Worlds(settings)
     try:
-        roster = Roster.open(settings.data_dir)
-        if not shelf.path(name).exists():
+        roster = Roster.of(settings)
+        if not shelf.exists(name):
             roster.forget_table(name)
         roster.list_table(name, await worlds.open(name, pack))
         return name, await worlds.personas(name), roster

@@ -15,7 +15,7 @@ log = structlog.get_logger()
 class Notes:
     def __init__(self, settings: Settings, embedded: Endpoint | None) -> None:
         self._settings, self._embedded = settings, embedded
-        self._library = Library(settings.data_dir)
+        self._library = Library.of(settings)
         self._turn = asyncio.Lock()
         self._asking: dict[str, asyncio.Task[None]] = {}  # Never stored, so a restart leaves no note "on its way".
 

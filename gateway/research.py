@@ -56,7 +56,13 @@ class Batch:
 
     def fork(self, id: str, at: int, to: str | None = None, *, keep_dice: bool = True) -> Forked:
         """A new world in the batch's folder, as that session's was after the turn."""
-        return fork(self._settings.model_copy(update={"data_dir": self.folder}), id, at, to, keep_dice=keep_dice)
+        return fork(
+            self._settings.model_copy(update={"data_dir": self.folder, "store_url": None}),
+            id,
+            at,
+            to,
+            keep_dice=keep_dice,
+        )
 
 
 def experiment(**keys: Any) -> Experiment:

@@ -84,7 +84,7 @@ async def listening(table, port=0, sources=None, speech=None):
         settings,
         Site.of(settings, players),
         Panel(operator, OPERATOR_TOKEN, sources or {}),
-        Roster.open(settings.data_dir),
+        Roster.of(settings),
         EngineAddress(url=table.rules.engine.address.url),
     )
     async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as http:

@@ -103,7 +103,7 @@ class LocalTable(Player):
         self.worlds = Worlds(settings)
         pool = PersonaPool([Persona(models, prompts) for _ in range(settings.pool.size)])
         self.rules = RemoteResolver(
-            Engine(EngineAddress(url=settings.engine_url or address_of(SrdEngine))), Library(settings.data_dir).creature
+            Engine(EngineAddress(url=settings.engine_url or address_of(SrdEngine))), Library.of(settings).creature
         )
         referee = Referee(self.worlds, DiceAuthority(self.worlds.dice_seed), self.rules)
         self.crew = Crew(

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from tablestage.config.errors import UserError
 from tablestage.config.private import write_private
+from tablestage.config.settings import Settings
 from tablestage.proto.agents import Scope
 from tablestage.runtime.store.shelf import Shelf
 
@@ -42,11 +43,11 @@ class Issuer:
     token: str
 
     @classmethod
-    def running(cls, data_dir: Path, world: str) -> "Issuer":
+    def running(cls, settings: Settings, world: str) -> "Issuer":
         """The host that was started with this world, or else another on the same data folder."""
-        shelf = Shelf(data_dir)
+        shelf = Shelf.of(settings)
         if world not in shelf.names():
-            raise UserError(f"There is no world {world!r} in {data_dir}. `tablestage world list` shows them.")
+            raise UserError(f"There is no world {world!r}. `tablestage world list` shows them.")
         for note in sorted(shelf.host_notes.glob("*.json"), key=lambda note: note.stem != world):
             with suppress(OSError, ValueError, UserError):  # That host is starting, or dead.
                 host = json.loads(note.read_text())

@@ -123,4 +123,4 @@ def _wanted(name: str, ready_made: str, director: str) -> NewAgent:
 
 
 def _issuer(context: typer.Context, world: str, data_dir: Path | None, config: Path | None) -> Issuer:
-    return Issuer.running(o.settings_of(context, data_dir=data_dir, config=config).data_dir, world)
+    return Issuer.running(o.settings_of(context, data_dir=data_dir, config=config), world)

@@ -50,7 +50,7 @@ def operator_app(desk: Desk) -> FastAPI:
     async def overview() -> dict[str, Any]:
         opened = await desk.office.opened()
         return {
-            "worlds": sorted(Shelf(desk.settings.data_dir).names(), key=lambda world: world not in opened),
+            "worlds": sorted(Shelf.of(desk.settings).names(), key=lambda world: world not in opened),
             "tiers": list(load_tiers(desk.settings.data_dir).values()),
         }
 

@@ -22,7 +22,7 @@ class Decision(BaseModel):
 
 
 def review_routes(desk: Desk) -> APIRouter:
-    router, library = APIRouter(prefix="/api/reviews"), Library(desk.settings.data_dir)
+    router, library = APIRouter(prefix="/api/reviews"), Library.of(desk.settings)
 
     def found(id: str) -> Entry:
         if entry := library.entry(id):

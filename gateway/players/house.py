@@ -48,7 +48,7 @@ class House:
 
     @property
     def library(self) -> Library:
-        return Library(self.settings.data_dir)
+        return Library.of(self.settings)
 
     async def signed_in(self, request: Request) -> Person:
         if person := bearer(request, self.roster):
@@ -57,7 +57,7 @@ class House:
 
     def seats(self, person: Person) -> dict[str, Member]:
         """The host's own player may sit down at any world in the data folder."""
-        worlds = Shelf(self.settings.data_dir).names()
+        worlds = Shelf.of(self.settings).names()
         own = {world: Member(world, HOST, "player", kicked=False) for world in worlds if person.id == HOST}
         return own | {each.world: each for each in self.roster.members(person=person.id) if each.world in worlds}
 

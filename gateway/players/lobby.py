@@ -29,7 +29,7 @@ class NewInvite(BaseModel):
 
 
 def lobby_routes(house: House, providers: list[str]) -> APIRouter:
-    router, roster, shelf = APIRouter(prefix="/api"), house.roster, Shelf(house.settings.data_dir)
+    router, roster, shelf = APIRouter(prefix="/api"), house.roster, Shelf.of(house.settings)
     making = asyncio.Lock()
 
     async def allowed_to_host(person: Annotated[Person, Depends(house.signed_in)]) -> Person:
@@ -92,7 +92,7 @@ def lobby_routes(house: House, providers: list[str]) -> APIRouter:
         if folder is None:
             raise HTTPException(404, "This host has no such pack.")
         async with making:
-            if shelf.path(new.name).exists():
+            if shelf.exists(new.name):
                 raise HTTPException(409, "There is already a table of that name. Choose another.")
             pack = await asyncio.to_thread(load_pack, str(folder))
             roster.forget_table(new.name)

@@ -79,7 +79,7 @@ async def venue_here(
         else:
             stack.callback((server := EngineServer(SrdEngine())).stop)
             address = EngineAddress(url=f"{LOOPBACK}:{server.port}")
-        rules, prompts = RemoteResolver(BatchEngine(address), Library(settings.data_dir).creature), Prompts(settings)
+        rules, prompts = RemoteResolver(BatchEngine(address), Library.of(settings).creature), Prompts(settings)
         worlds = BatchWorlds(settings, folder)
         referee = Referee(worlds, DiceAuthority(worlds.dice_seed), rules)
         persona = PolicyPersona(models, prompts, policy) if policy else Persona(models, prompts)

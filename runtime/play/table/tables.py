@@ -11,12 +11,12 @@ from tablestage.runtime.store.shelf import Shelf
 class Tables:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._shelf = Shelf(settings.data_dir)
+        self._shelf = Shelf.of(settings)
         self._open: dict[str, Turns] = {}
 
     async def open(self, world: str, pack: Pack | None, dice_seed: str | None = None) -> str:
         """Make the world from the pack if it is new. Returns its title."""
-        if pack and not self._shelf.path(world).exists():
+        if pack and not self._shelf.exists(world):
             found(self._shelf, world, pack, dice_seed)
         campaign = self._turns(world).table.state.campaign
         if pack and pack.campaign.pack != campaign.pack:
