@@ -1,8 +1,8 @@
 """What a world needs from storage: two append-only logs that are written together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from tablestage.config.errors import UserError
 
@@ -20,6 +20,41 @@ class Damaged(UserError):
 
 class Busy(UserError):
     """Another process has the world open."""
+
+    @classmethod
+    def with_a_host(cls, name: str) -> "Busy":
+        mend = "Stop that host, join it with --join, or choose another name with --world."
+        return cls(f"The world {name!r} is open in another host. {mend}")
+
+
+class Missing(UserError):
+    @classmethod
+    def named(cls, name: str, where: str) -> "Missing":
+        return cls(f"There is no world {name!r} in {where}. `tablestage world list` shows them.")
+
+
+class Taken(UserError):
+    @classmethod
+    def by(cls, name: str) -> "Taken":
+        return cls(f"There is already a world named {name!r}. Choose another name.")
+
+
+class Moved(UserError):
+    """The world has been written to since it was read."""
+
+    @classmethod
+    def on(cls, name: str) -> "Moved":
+        return cls(f"The world {name!r} has been played meanwhile, so nothing was changed. Try again when it is quiet.")
+
+
+class Unavailable(UserError):
+    """Storage has failed for now. The message is the operator's, and `told` is what players may read."""
+
+    told = "The host can't reach its storage, so play is paused. It goes on once the storage is back."
+
+
+class DiskFull(Unavailable):
+    told = "The host's disk is full, so play is paused. It goes on once the operator has made room."
 
 
 class Fenced(Exception):
@@ -62,12 +97,24 @@ class Snapshot:
     digest: str
 
 
+class Lengths(NamedTuple):
+    events: int
+    entries: int
+
+
 class Store(Protocol):
     name: str
+    lengths: Lengths
     dice_seed: str  # The first. Each later one is a `seed` entry.
 
     def claim(self) -> None:
-        """Become the writer, under a new epoch. Until then nothing stored is touched."""
+        """Become the writer, under a new epoch. Until then nothing stored is touched.
+
+        `Moved` means that the claim holds, but what was read before it is out of date.
+        """
+
+    def must_have_room(self) -> None:
+        """Raises `DiskFull` if there is too little for another turn."""
 
     def append(self, records: Sequence[Record], entries: Sequence[Entry], snapshot: Snapshot | None = None) -> None:
         """All or nothing, and durable on return. The first record must follow the last one stored."""
@@ -91,10 +138,13 @@ class Store(Protocol):
     def unfinished(self) -> list[Entry]:
         """The inputs whose turns have no `finished` entry."""
 
-    def log(self) -> list[Logged]:
-        """The whole table log, in order."""
+    def position(self, kind: Kind, turn: int | None = None) -> int | None:
+        """How long the table log was once it held its first such entry."""
 
-    def restore(self, records: Sequence[Record], log: Sequence[Logged]) -> None:
-        """Fills a world that is being created with the start of another's two logs."""
+    def log(self, after: int = 0, upto: int | None = None) -> list[Logged]:
+        """A stretch of the table log, in order."""
+
+    def restore(self, records: Iterable[Record], log: Iterable[Logged]) -> None:
+        """Fills a world that is being created with the start of another's two logs: first one, then the other."""
 
     def close(self) -> None: ...

@@ -26,7 +26,7 @@ STATE = TypeAdapter(State)
 log = structlog.get_logger()
 
 
-def _chained(previous: str, body: str) -> str:
+def chained(previous: str, body: str) -> str:
     return hashlib.sha256((previous + body).encode()).hexdigest()
 
 
@@ -60,18 +60,22 @@ class Journal:
         records, seq, digest = [], self.seq, self.digest
         for event in events:
             body = EVENT.dump_json(event).decode()
-            seq, digest = seq + 1, _chained(digest, body)
+            seq, digest = seq + 1, chained(digest, body)
             records.append(Record(seq, body, digest))
         snapshot, rewound = None, events[-1] if events and isinstance(events[-1], Rewound) else None
         # A snapshot costs as much as the state is large, so they grow further apart as the journal grows.
         if not rewound and seq - self._snapshot_at >= max(SNAPSHOT_EVERY, seq // 20):
-            body = STATE.dump_json(self.state).decode()
-            snapshot, self._snapshot_at = Snapshot(seq, body, _chained(digest, body)), seq
+            snapshot = self._snapshot(seq, digest)
         self.store.append(records, entries, snapshot)
         self.seq, self.digest = seq, digest
         if rewound:
             self._void.update(range(rewound.to + 1, seq))
             self._replay()
+
+    def save_snapshot(self) -> None:
+        """For a world that has just been copied, which would otherwise be replayed whole at its next opening."""
+        if self.seq - self._snapshot_at >= SNAPSHOT_EVERY:
+            self.store.append((), (), self._snapshot(self.seq, self.digest))
 
     def standing(self, first: int, last: int) -> list[Event]:
         """The events in a stretch of the journal that have not been taken back."""
@@ -87,7 +91,7 @@ class Journal:
     def verify(self) -> str:
         """Replay from the first event, and check every roll and the snapshot. Returns a report."""
         replayed, seeds = State(), self.seeds()
-        for record, event in self._events(0):
+        for record, event in self._events(0, self.seq):
             void, seed = record.seq in self._void, seeds[min(len(replayed.revealed), len(seeds) - 1)]
             if isinstance(event, Rolled) and not _is_fair(
                 event.fate,
@@ -107,6 +111,10 @@ class Journal:
             raise self._damaged("the snapshot differs from a replay")
         return f"{self.store.name}: {self.seq} events and {replayed.rolls} rolls verified. Digest {self.digest}."
 
+    def _snapshot(self, seq: int, digest: str) -> Snapshot:
+        body, self._snapshot_at = STATE.dump_json(self.state).decode(), seq
+        return Snapshot(seq, body, chained(digest, body))
+
     def _replay(self) -> None:
         self.state, self.seq, self.digest = self._from_snapshot() or (State(), 0, "")
         self._snapshot_at = self.seq
@@ -125,11 +133,11 @@ class Journal:
     def _from_snapshot(self) -> tuple[State, int, str] | None:
         for snapshot in (each for each in self.store.snapshots() if each.seq not in self._void):
             record = next(self.store.records(snapshot.seq - 1, snapshot.seq), None)
-            if record and snapshot.digest == _chained(record.digest, snapshot.body):
+            if record and snapshot.digest == chained(record.digest, snapshot.body):
                 return STATE.validate_json(snapshot.body), record.seq, record.digest
             log.warning("a snapshot is damaged; replaying from further back", world=self.store.name)
         return None
 
     def _damaged(self, problem: str) -> Damaged:
-        mend = "It was left untouched; restore the file from a copy, or start another world with --world."
+        mend = "It was left untouched; `tablestage world recover` copies what is sound, or import a backup."
         return Damaged(f"The journal of {self.store.name!r} is damaged: {problem}. {mend}")

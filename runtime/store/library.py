@@ -1,18 +1,13 @@
-"""Everyone's own characters, and the one that each is in the middle of making. A table only ever takes a copy.
-
-It is SQLite, like the roster beside it, because several hosts may share a data folder.
-"""
+"""Everyone's own characters, and the one that each is in the middle of making. A table only ever takes a copy."""
 
 import secrets
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Literal
 
 import regex
-from pydantic import Field
+from pydantic import Field, SecretStr
 
 from tablestage.config.errors import UserError
 from tablestage.config.settings import Settings
@@ -20,6 +15,7 @@ from tablestage.runtime.kernel.names import fold
 from tablestage.runtime.kernel.sheets import Build
 from tablestage.runtime.kernel.things import Frozen
 from tablestage.runtime.rules.characters import Dossier, Step
+from tablestage.runtime.store.ledger import ROWID, Ledger
 
 FORMAT_VERSION = 1
 MOST_CHARACTERS = 100  # A person, creatures included.
@@ -31,12 +27,12 @@ _MOST_NAME_WORDS = 12
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS characters (
     id TEXT PRIMARY KEY, person TEXT NOT NULL, engine TEXT NOT NULL, creature TEXT, status TEXT, entry TEXT NOT NULL
+    {ROWID}
 );
 CREATE INDEX IF NOT EXISTS by_person ON characters (person);
 CREATE INDEX IF NOT EXISTS by_creature ON characters (creature);
 CREATE INDEX IF NOT EXISTS by_status ON characters (status);
 CREATE TABLE IF NOT EXISTS drafts (person TEXT, engine TEXT, draft TEXT NOT NULL, PRIMARY KEY (person, engine));
-PRAGMA user_version = {FORMAT_VERSION};
 """
 
 Status = Literal["pending_review", "approved", "rejected", "changes_requested"]
@@ -71,12 +67,13 @@ class Draft(Frozen):
 
 
 class Library:
-    def __init__(self, data_dir: Path) -> None:
+    def __init__(self, data_dir: Path, url: SecretStr | None = None) -> None:
         self.path = data_dir / "library.sqlite"
+        self._ledger = Ledger(self.path, url, FORMAT_VERSION, _SCHEMA)
 
     @classmethod
     def of(cls, settings: Settings) -> "Library":
-        return cls(settings.data_dir)
+        return cls(settings.data_dir, settings.store_url)
 
     def owned_by(self, person: str) -> list[Entry]:
         return self._entries("person = ? ORDER BY rowid DESC", person)
@@ -95,6 +92,8 @@ class Library:
     def creature(self, engine_name: str, reference: str) -> Build | None:
         """The approved creature whose name starts a pack's `stat_block_ref`: the longest name, then the latest."""
         starts = list(accumulate(_words(reference), lambda start, word: f"{start} {word}"))
+        if not starts:
+            return None
         wanted = f"engine = ? AND status = 'approved' AND creature IN ({', '.join('?' * len(starts))})"
         best = "ORDER BY length(creature) DESC, rowid DESC LIMIT 1"
         found = self._entries(f"{wanted} {best}", engine_name, *starts)
@@ -103,85 +102,71 @@ class Library:
     def add(self, entries: Sequence[Entry], *, replacing: str | None = None, ending: Draft | None = None) -> None:
         """All or none, in one step with dropping the entry or the draft that they take the place of."""
         person = entries[0].person
-        with self._writing() as db:
+        with self._ledger.writing() as run:
             if replacing:
-                query = "DELETE FROM characters WHERE id = ? AND person = ? AND status != 'approved'"
-                if not db.execute(query, (replacing, person)).rowcount:
+                query = "DELETE FROM characters WHERE id = ? AND person = ? AND status != 'approved' RETURNING 1"
+                if not run(query, replacing, person):
                     raise UserError("That character has been approved, replaced or deleted. Import this one as new.")
             if ending:
-                query = "DELETE FROM drafts WHERE person = ? AND draft = ?"
-                if not db.execute(query, (person, ending.model_dump_json())).rowcount:
+                query = "DELETE FROM drafts WHERE person = ? AND draft = ? RETURNING 1"
+                if not run(query, person, ending.model_dump_json()):
                     raise UserError("That character has been finished or changed elsewhere. Look in your library.")
-            held = db.execute("SELECT count(*) FROM characters WHERE person = ?", (person,)).fetchone()[0]
+            held = run("SELECT count(*) FROM characters WHERE person = ?", person)[0][0]
             if held + len(entries) > MOST_CHARACTERS:
                 raise UserError(
                     f"A library holds {MOST_CHARACTERS} characters. Yours has {held}, and this adds {len(entries)}."
                 )
-            db.executemany("INSERT INTO characters VALUES (?, ?, ?, ?, ?, ?)", map(_row, entries))
-            query = "SELECT sum(length(entry)) FROM characters WHERE person = ?"
-            if db.execute(query, (person,)).fetchone()[0] > LARGEST_LIBRARY:
+            for entry in entries:
+                run("INSERT INTO characters VALUES (?, ?, ?, ?, ?, ?)", *_row(entry))
+            if run("SELECT sum(length(entry)) FROM characters WHERE person = ?", person)[0][0] > LARGEST_LIBRARY:
                 raise UserError(f"That would take your library over {LARGEST_LIBRARY:,} characters of text.")
-            waiting = db.execute("SELECT count(*) FROM characters WHERE status = 'pending_review'").fetchone()[0]
+            waiting = run("SELECT count(*) FROM characters WHERE status = 'pending_review'")[0][0]
             if waiting > MOST_WAITING and entries[0].status == "pending_review":
                 raise UserError(f"At most {MOST_WAITING} imports can wait for review. Ask the operator to see to some.")
 
     def decide(self, id: str, status: Status, comment: str) -> None:
-        change = "status = ?2, entry = json_set(entry, '$.status', ?2, '$.comment', ?3)"
-        self._change(f"UPDATE characters SET {change} WHERE id = ?1", id, status, comment)
+        self._amend(id, status=status, comment=comment)
 
     def set_note(self, id: str, note: Note) -> None:
-        query = "UPDATE characters SET entry = json_set(entry, '$.note', json(?2)) WHERE id = ?1"
-        self._change(query, id, note.model_dump_json())
+        self._amend(id, note=note)
 
     def delete(self, id: str) -> None:
-        self._change("DELETE FROM characters WHERE id = ?", id)
+        self._ledger.run("DELETE FROM characters WHERE id = ?", id)
 
     def draft(self, person: str, engine_name: str) -> Draft:
         """The first call fixes the seed, which stays until a character is finished."""
-        self._change("INSERT OR IGNORE INTO drafts VALUES (?, ?, ?)", person, engine_name, Draft().model_dump_json())
-        rows = self._read("SELECT draft FROM drafts WHERE person = ? AND engine = ?", person, engine_name)
+        with self._ledger.writing() as run:
+            run(
+                "INSERT INTO drafts VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                person,
+                engine_name,
+                Draft().model_dump_json(),
+            )
+            rows = run("SELECT draft FROM drafts WHERE person = ? AND engine = ?", person, engine_name)
         return Draft.model_validate_json(rows[0][0])
 
     def save_draft(self, person: str, was: Draft, now: Draft) -> bool:
         """False if another request has changed it meanwhile."""
-        query = "UPDATE drafts SET draft = ? WHERE person = ? AND draft = ?"
-        return self._change(query, now.model_dump_json(), person, was.model_dump_json())
+        query = "UPDATE drafts SET draft = ? WHERE person = ? AND draft = ? RETURNING 1"
+        return bool(self._ledger.run(query, now.model_dump_json(), person, was.model_dump_json()))
+
+    def _amend(self, id: str, **changes: object) -> None:
+        with self._ledger.writing() as run:
+            for (stored,) in run("SELECT entry FROM characters WHERE id = ?", id):
+                entry = Entry.model_validate_json(stored).model_copy(update=changes)
+                run(
+                    "UPDATE characters SET status = ?, entry = ? WHERE id = ?",
+                    entry.status,
+                    entry.model_dump_json(),
+                    id,
+                )
 
     def _entries(self, where: str, *values: object) -> list[Entry]:
         query = f"SELECT entry FROM characters WHERE {where}"
         return [Entry.model_validate_json(entry) for (entry,) in self._read(query, *values)]
 
     def _read(self, query: str, *values: object) -> list[Any]:
-        if not self.path.exists():
-            return []
-        with self._db() as db:
-            return db.execute(query, values).fetchall()
-
-    def _change(self, statement: str, *values: object) -> bool:
-        with self._writing() as db:
-            return db.execute(statement, values).rowcount > 0
-
-    @contextmanager
-    def _writing(self) -> Iterator[sqlite3.Connection]:
-        if not self.path.exists():
-            self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            self.path.touch(mode=0o600)
-        with self._db() as db:
-            db.execute("BEGIN IMMEDIATE")  # What is counted must still be so when the row goes in.
-            yield db
-
-    @contextmanager
-    def _db(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with closing(sqlite3.connect(self.path)) as db, db:
-                version = db.execute("PRAGMA user_version").fetchone()[0]
-                if version > FORMAT_VERSION:
-                    raise UserError(f"The host's {self.path.name} is from a newer Tablestage. Upgrade.")
-                if version < FORMAT_VERSION:
-                    db.executescript(_SCHEMA)
-                yield db
-        except sqlite3.DatabaseError as error:
-            raise UserError(f"The host's {self.path.name} can't be used ({error}).") from None
+        return [] if self._ledger.is_unmade else self._ledger.run(query, *values)
 
 
 def _words(name: str) -> list[str]:

@@ -1,15 +1,13 @@
 """A world that is only in memory until it is saved. For a simulated session, which starts again if it is cut short."""
 
 import hashlib
-import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from tablestage.runtime.kernel.names import fold
 from tablestage.runtime.store.duck import DuckStore
-from tablestage.runtime.store.interface import Entry, Fenced, Kind, Logged, Record, Snapshot
+from tablestage.runtime.store.interface import Entry, Fenced, Kind, Lengths, Logged, Record, Snapshot
+from tablestage.runtime.store.tail import Wanted
 
 
 class MemoryStore:
@@ -19,6 +17,7 @@ class MemoryStore:
         self._log: list[Logged] = []
         self._snapshots: list[Snapshot] = []
         self._by_kind = defaultdict[Kind | None, list[Entry]](list)
+        self.lengths = Lengths(0, 0)
 
     def save(self, path: Path) -> None:
         with DuckStore.creating(path, self.dice_seed) as store:
@@ -26,6 +25,9 @@ class MemoryStore:
 
     def claim(self) -> None:
         """Nobody else can reach it."""
+
+    def must_have_room(self) -> None:
+        """It uses no disk."""
 
     def append(self, records: Sequence[Record], entries: Sequence[Entry], snapshot: Snapshot | None = None) -> None:
         if records and records[0].seq != len(self._records) + 1:
@@ -35,6 +37,7 @@ class MemoryStore:
         for entry in entries:
             self._by_kind[entry.kind].append(entry)
             self._by_kind[None].append(entry)
+        self.lengths = Lengths(len(self._records), len(self._log))
         if snapshot:
             self._snapshots = [snapshot, *self._snapshots[:1]]
 
@@ -56,33 +59,23 @@ class MemoryStore:
         after: int | None = None, before: int | None = None, saying: str | None = None, limit: int | None = None,
         newest_first: bool = False,
     ) -> list[Entry]:  # fmt: skip
-        found = (
-            each
-            for each in (reversed(self._by_kind[kind]) if newest_first else self._by_kind[kind])
-            if turn in (None, each.turn)
-            and subject in (None, each.subject)
-            and key in (None, each.key)
-            and (after is None or each.number > after)
-            and (before is None or each.number < before)
-            and (saying is None or _says(each, saying))
-        )
-        return list(islice(found, limit or None))
+        return Wanted(kind, turn, subject, key, after, before, saying, limit, newest_first).among(self._by_kind[kind])
 
     def unfinished(self) -> list[Entry]:
         finished = {each.turn for each in self._by_kind["finished"]}
         return [each for each in self._by_kind["input"] if each.turn not in finished]
 
-    def log(self) -> list[Logged]:
-        return list(self._log)
+    def position(self, kind: Kind, turn: int | None = None) -> int | None:
+        entries = enumerate(self._by_kind[None], 1)
+        return next((at for at, each in entries if each.kind == kind and turn in (None, each.turn)), None)
 
-    def restore(self, records: Sequence[Record], log: Sequence[Logged]) -> None:
-        self.append(records, [each.entry for each in log])
-        self._log = list(log)
+    def log(self, after: int = 0, upto: int | None = None) -> list[Logged]:
+        return self._log[after:upto]
+
+    def restore(self, records: Iterable[Record], log: Iterable[Logged]) -> None:
+        self._records, logged = list(records), list(log)
+        self.append((), [each.entry for each in logged])
+        self._log = logged
 
     def close(self) -> None:
         """It holds nothing open."""
-
-
-def _says(entry: Entry, words: str) -> bool:
-    payload = json.loads(entry.body)["payload"] if entry.kind == "message" else None
-    return payload is not None and fold(words) in fold(f"{payload.get('speaker') or ''} {payload.get('text') or ''}")

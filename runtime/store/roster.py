@@ -1,40 +1,44 @@
 """The host's own store: who people are, and which tables they may sit at.
 
-It is SQLite, because several hosts may share a data folder. Keys are stored as digests, and passwords as scrypt hashes.
+Keys are stored as digests, and passwords as scrypt hashes.
 """
 
 import hashlib
 import hmac
 import secrets
-import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tablestage.config.errors import UserError
+from pydantic import SecretStr
+
 from tablestage.config.settings import Settings
 from tablestage.proto.agents import Scope
 from tablestage.proto.messages import Role
+from tablestage.runtime.store.interface import DiskFull
+from tablestage.runtime.store.ledger import Ledger
 
 FORMAT_VERSION = 1
 HOST = "host"  # The person at the host's own keyboard.
 MOST_DEVICES = 32
 MOST_MEMBERS = 500
+BY_WORLD = ("tables", "members", "invites", "grants")
 
+_GRANTS_TABLE = """CREATE TABLE IF NOT EXISTS grants (
+    digest TEXT PRIMARY KEY, world TEXT, person TEXT, subject TEXT, name TEXT, scope TEXT
+)"""
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS people (id TEXT PRIMARY KEY, name TEXT, may_host INTEGER, account TEXT UNIQUE);
-CREATE TABLE IF NOT EXISTS keys (digest TEXT PRIMARY KEY, person TEXT NOT NULL, used REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS keys (digest TEXT PRIMARY KEY, person TEXT NOT NULL, used DOUBLE PRECISION NOT NULL);
 CREATE TABLE IF NOT EXISTS tables (world TEXT PRIMARY KEY, title TEXT NOT NULL, password TEXT);
 CREATE TABLE IF NOT EXISTS members (world TEXT, person TEXT, role TEXT, kicked INTEGER, PRIMARY KEY (world, person));
-CREATE TABLE IF NOT EXISTS invites (code TEXT PRIMARY KEY, world TEXT, role TEXT, expires REAL, uses INTEGER);
-CREATE TABLE IF NOT EXISTS grants (
-    digest TEXT PRIMARY KEY, world TEXT, person TEXT, subject TEXT, name TEXT, scope TEXT
+CREATE TABLE IF NOT EXISTS invites (
+    code TEXT PRIMARY KEY, world TEXT, role TEXT, expires DOUBLE PRECISION, uses BIGINT
 );
-INSERT OR IGNORE INTO people VALUES ('{HOST}', 'The host', 1, NULL);
-PRAGMA user_version = {FORMAT_VERSION};
+{_GRANTS_TABLE};
+INSERT INTO people VALUES ('{HOST}', 'The host', 1, NULL) ON CONFLICT DO NOTHING;
 """
 _GRANTS = "SELECT substr(digest, 1, 10), world, person, subject, name, scope FROM grants"
 _LIVE = "coalesce(expires, 1e18) > ? AND coalesce(uses, 1) > 0"
@@ -86,25 +90,21 @@ class Listing:
 
 @dataclass(frozen=True)
 class Roster:
-    path: Path
+    ledger: Ledger
 
     @classmethod
     def of(cls, settings: Settings) -> "Roster":
-        return cls.open(settings.data_dir)
+        return cls.open(settings.data_dir, settings.store_url)
 
     @classmethod
-    def open(cls, data_dir: Path) -> "Roster":
-        roster = cls(data_dir / "roster.sqlite")
-        data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
-        roster.path.touch(mode=0o600)
-        try:
-            with roster._db() as db:
-                if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
-                    raise UserError(f"{roster.path} is from a newer Tablestage. Upgrade.")
-                db.executescript(_SCHEMA)
-        except sqlite3.DatabaseError as error:
-            raise UserError(f"{roster.path} can't be read ({error}). Restore it from a copy.") from None
+    def open(cls, data_dir: Path, url: SecretStr | None = None) -> "Roster":
+        roster = cls(Ledger(data_dir / "roster.sqlite", url, FORMAT_VERSION, _SCHEMA))
+        roster._run("SELECT 1" if url else _GRANTS_TABLE)  # A file may be older than that table.
         return roster
+
+    @property
+    def path(self) -> Path:
+        return self.ledger.path
 
     def people(self) -> list[Person]:
         return [Person(*row) for row in self._run("SELECT * FROM people")]
@@ -113,14 +113,18 @@ class Roster:
         return next((Person(*row) for row in self._run("SELECT * FROM people WHERE id = ?", id)), None)
 
     def holder(self, key: str) -> Person | None:
-        used = self._run("UPDATE keys SET used = ? WHERE digest = ? RETURNING person", time.time(), _digest(key))
-        return self.person(used[0][0]) if used else None
+        with suppress(DiskFull):  # People can still come in, and be told so.
+            self._run("UPDATE keys SET used = ? WHERE digest = ?", time.time(), _digest(key))
+        found = self._run("SELECT people.* FROM people JOIN keys ON person = id WHERE digest = ?", _digest(key))
+        return Person(*found[0]) if found else None
 
     def owner(self, account: str) -> Person | None:
         return next((Person(*row) for row in self._run("SELECT * FROM people WHERE account = ?", account)), None)
 
     def save(self, person: Person) -> Person:
-        self._run("REPLACE INTO people VALUES (?, ?, ?, ?)", person.id, person.name, person.may_host, person.account)
+        with self.ledger.writing() as run:
+            run("DELETE FROM people WHERE id = ? OR account = ?", person.id, person.account)
+            run("INSERT INTO people VALUES (?, ?, ?, ?)", person.id, person.name, int(person.may_host), person.account)
         return person
 
     def new_key(self, person: str) -> str:
@@ -132,16 +136,18 @@ class Roster:
         return key
 
     def list_table(self, world: str, title: str) -> None:
-        self._run("INSERT INTO tables VALUES (?1, ?2, NULL) ON CONFLICT DO UPDATE SET title = ?2", world, title)
+        self._run("INSERT INTO tables VALUES (?1, ?2, NULL) ON CONFLICT (world) DO UPDATE SET title = ?2", world, title)
 
     def forget_table(self, world: str) -> None:
         """A new world must not admit the players of a deleted one that had its name."""
-        for table in ("tables", "members", "invites", "grants"):
-            self._run(f"DELETE FROM {table} WHERE world = ?", world)
+        with self.ledger.writing() as run:
+            for table in BY_WORLD:
+                run(f"DELETE FROM {table} WHERE world = ?", world)
 
     def tables(self) -> dict[str, Listing]:
         return {
-            world: Listing(world, title, bool(hashed)) for world, title, hashed in self._run("SELECT * FROM tables")
+            world: Listing(world, title, bool(hashed))
+            for world, title, hashed in self._run("SELECT * FROM tables ORDER BY world")
         }
 
     def set_password(self, world: str, password: str | None) -> None:
@@ -160,7 +166,8 @@ class Roster:
         return [Member(*row) for row in self._run(query, world, person)]
 
     def set_member(self, member: Member) -> None:
-        self._run("REPLACE INTO members VALUES (?, ?, ?, ?)", member.world, member.person, member.role, member.kicked)
+        change = "INSERT INTO members VALUES (?1, ?2, ?3, ?4) ON CONFLICT (world, person) DO UPDATE SET"
+        self._run(f"{change} role = ?3, kicked = ?4", member.world, member.person, member.role, int(member.kicked))
 
     def invites(self, world: str) -> list[Invite]:
         return [
@@ -181,8 +188,10 @@ class Roster:
         found = (each for each in self.invites(world) if (each.role, each.expires, each.uses) == (role, None, None))
         return next(found, None) or self.new_invite(world, role)
 
-    def use_invite(self, code: str) -> None:
-        self._run("UPDATE invites SET uses = uses - 1 WHERE code = ?", code)
+    def use_invite(self, code: str) -> bool:
+        """False if someone has had its last use meanwhile, as they may at another gateway."""
+        query = f"UPDATE invites SET uses = uses - 1 WHERE code = ? AND {_LIVE} RETURNING 1"
+        return bool(self._run(query, code, time.time()))
 
     def revoke_invite(self, code: str) -> None:
         self._run("DELETE FROM invites WHERE code = ?", code)
@@ -204,13 +213,7 @@ class Roster:
         )
 
     def _run(self, statement: str, *values: object) -> list[Any]:
-        with self._db() as db:
-            return db.execute(statement, values).fetchall()
-
-    @contextmanager
-    def _db(self) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(self.path)) as db, db:
-            yield db
+        return self.ledger.run(statement, *values)
 
 
 def _digest(key: str) -> str:

@@ -1,14 +1,16 @@
 """Where a host keeps its worlds: as DuckDB files in the data folder, or in PostgreSQL when `store_url` is set."""
 
 import re
-from contextlib import AbstractContextManager
+import shutil
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from tablestage.config.errors import UserError
+from tablestage.config.private import write_private
 from tablestage.config.settings import Settings
-from tablestage.runtime.store.duck import LOCK_PATIENCE, DuckStore
-from tablestage.runtime.store.interface import Store
+from tablestage.runtime.store.duck import LOCK_PATIENCE, RESERVE, DuckStore, failure, must_have_room, wal_of
+from tablestage.runtime.store.interface import Damaged, Lengths, Missing, Moved, Store
 
 LONGEST_NAME = 64
 
@@ -25,7 +27,20 @@ class Shelf:
 
     @staticmethod
     def of(settings: Settings) -> "Shelf":
-        return Shelf(settings.data_dir)
+        if settings.store_url is None:
+            return Shelf(settings.data_dir)
+        from tablestage.runtime.store.postgres_shelf import PostgresShelf
+
+        return PostgresShelf(settings.data_dir, settings.store_url, settings.host_id)
+
+    @property
+    def where(self) -> str:
+        return str(self.data_dir)
+
+    def check(self, room: int = RESERVE) -> None:
+        """Raises `Unavailable` if a turn could not be stored."""
+        folder = self.data_dir / "worlds"
+        must_have_room(next(each for each in (folder, *folder.parents) if each.exists()), room)
 
     def path(self, name: str) -> Path:
         return self.data_dir / "worlds" / f"{checked(name)}.duckdb"
@@ -43,14 +58,37 @@ class Shelf:
 
     def open(self, name: str, patience: float = LOCK_PATIENCE) -> Store:
         if not self.exists(name):
-            raise UserError(f"There is no world {name!r} in {self.data_dir}. `tablestage world list` shows them.")
+            raise Missing.named(name, self.where)
         return DuckStore(self.path(name), patience=patience)
 
     def creating(self, name: str, seed: str) -> AbstractContextManager[Store]:
-        """The world gets its name only if the block ends well."""
+        """The world gets its name only if the block ends well. If the name has been taken by then, `Taken`."""
         return DuckStore.creating(self.path(name), seed)
 
-    def delete(self, name: str) -> None:
-        self.open(name).close()
-        self.path(name).unlink()
-        self.path(name).with_suffix(".duckdb.wal").unlink(missing_ok=True)
+    def delete(self, name: str, lengths: Lengths | None = None, patience: float = LOCK_PATIENCE) -> None:
+        """With `lengths`, only if it has not been written to since they were taken."""
+        with ExitStack() as locked:
+            with suppress(*(() if lengths else (Damaged,))):
+                store = locked.enter_context(closing(self.open(name, patience)))
+                if lengths not in (None, store.lengths):
+                    raise Moved.on(name)
+            self.path(name).unlink()
+            wal_of(self.path(name)).unlink(missing_ok=True)
+        self.clear_asides(name)
+
+    def set_aside(self, name: str, turn: int, body: str) -> None:
+        try:
+            write_private(self._asides / name / f"turn-{turn}.json", body)
+        except OSError as error:
+            raise failure(self._asides, error) from None
+
+    def asides(self) -> list[str]:
+        return [file.read_text(encoding="utf-8-sig") for file in sorted(self._asides.glob("*/turn-*.json"))]
+
+    def clear_asides(self, name: str) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self._asides / checked(name))
+
+    @property
+    def _asides(self) -> Path:
+        return self.data_dir / "set-aside"

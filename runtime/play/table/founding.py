@@ -1,7 +1,7 @@
 """Making a world from a pack, and opening one."""
 
 import secrets
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from tablestage.config.errors import UserError
@@ -12,8 +12,12 @@ from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel import commands as c
 from tablestage.runtime.kernel.vocabulary import Tell
 from tablestage.runtime.play.table.table import Batch, Table
+from tablestage.runtime.play.table.unreadable import set_aside_unreadable
 from tablestage.runtime.rules.dice import seed_digest
+from tablestage.runtime.store.interface import Moved, Taken
 from tablestage.runtime.store.shelf import Shelf
+
+_ROOM_TO_OPEN = 2**20
 
 
 def must_suit(data_dir: Path, pack: Pack) -> None:
@@ -24,7 +28,7 @@ def must_suit(data_dir: Path, pack: Pack) -> None:
 
 def found(shelf: Shelf, name: str, pack: Pack, dice_seed: str | None = None) -> None:
     must_suit(shelf.data_dir, pack)
-    with shelf.creating(name, dice_seed or secrets.token_hex(32)) as store:
+    with suppress(Taken), shelf.creating(name, dice_seed or secrets.token_hex(32)) as store:
         fill(Table(store, name), pack)
 
 
@@ -43,12 +47,17 @@ def fill(table: Table, pack: Pack) -> None:
 
 
 def open_table(shelf: Shelf, name: str) -> Table:
-    """The file is written to only after its journal has been checked."""
+    """The world is written to only after its journal has been checked."""
+    shelf.check(_ROOM_TO_OPEN)  # Clients keep asking while storage is down, and reading a world isn't cheap.
     with ExitStack() as on_failure:
         store = shelf.open(name)
         on_failure.callback(store.close)
         table = Table(store, name)
-        store.claim()
+        try:
+            store.claim()
+        except Moved:  # Its last writer got one more in. Now that it is fenced, it can't again.
+            table = Table(store, name)
+        set_aside_unreadable(table, shelf)
         bring_up_to_date(table, shelf.data_dir)
         on_failure.pop_all()
     return table
