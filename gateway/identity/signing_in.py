@@ -95,7 +95,7 @@ def _admit(roster: Roster, proof: Proof, known: Person | None) -> Person:
         if not before and len(members) >= MOST_MEMBERS:
             raise HTTPException(403, f"This table has admitted its limit of {MOST_MEMBERS} people.")
         if not before or (before.role, proof.role) == ("spectator", "player"):
+            if proof.invite and not roster.use_invite(proof.invite):
+                raise HTTPException(403, "That invite has just been used up. Ask for another.")
             roster.set_member(Member(proof.world, person.id, proof.role, kicked=False))
-            if proof.invite:
-                roster.use_invite(proof.invite)
     return roster.save(person)
