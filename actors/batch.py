@@ -9,7 +9,7 @@ from tablestage.actors.remote import remote
 from tablestage.actors.wiring import Troupe
 from tablestage.config.errors import UserError
 from tablestage.config.settings import EngineAddress, Settings
-from tablestage.inference.embedded.supervisor import Launch
+from tablestage.inference.fleet.plan import beside_a_host, prepare
 from tablestage.inference.recording import Recorded
 from tablestage.runtime.batches.playing import Venue
 from tablestage.runtime.batches.policies import Batched
@@ -21,9 +21,9 @@ from tablestage.runtime.store.library import Library
 
 @asynccontextmanager
 async def venue_on_ray(settings: Settings, engine: EngineAddress, batch: Batched) -> AsyncIterator[Venue]:
-    launch = Launch.prepare(settings) if settings.needs_embedded else None
-    troupe = Troupe(settings, launch, engine, batch, [], settings.pool.size)
-    models = Recorded(settings, launch.endpoint if launch else None)
+    plan = await beside_a_host(settings, prepare(settings, batch=True))
+    troupe = Troupe(settings, plan, engine, batch, [], settings.pool.size)
+    models = Recorded(settings, plan.access)
     rules = RemoteResolver(BatchEngine(engine), Library.of(settings).creature)
     async with AsyncExitStack() as stack:
         for close in (troupe.disband, models.close, rules.engine.close):

@@ -4,7 +4,8 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from tablestage.actors.remote import Shell
-from tablestage.config.settings import Endpoint, Settings
+from tablestage.config.settings import Settings
+from tablestage.inference.fleet.access import Access
 from tablestage.inference.lanes import Models
 from tablestage.inference.recording import Recorded
 from tablestage.runtime.batches.policies import Batched, PolicyPersona
@@ -13,9 +14,9 @@ from tablestage.runtime.play.prompting import Prompts
 
 
 class PersonaActor(Shell):
-    def __init__(self, settings: Settings, embedded: Endpoint | None, batch: Batched | None) -> None:
+    def __init__(self, settings: Settings, access: Access, batch: Batched | None) -> None:
         super().__init__(settings)
-        models, prompts = (Recorded if batch else Models)(settings, embedded), Prompts(settings)
+        models, prompts = (Recorded if batch else Models)(settings, access), Prompts(settings)
         policy = batch.policy if batch else None
         self.inner = PolicyPersona(models, prompts, policy.load()) if policy else Persona(models, prompts)
 

@@ -7,7 +7,8 @@ from tablestage.actors.models import models_started
 from tablestage.actors.pool import PersonaPool
 from tablestage.actors.remote import Shell, remote
 from tablestage.config.errors import UserError
-from tablestage.config.settings import Endpoint, EngineAddress, Settings
+from tablestage.config.settings import EngineAddress, Settings
+from tablestage.inference.fleet.access import Access
 from tablestage.inference.lanes import Models
 from tablestage.inference.recording import Recorded
 from tablestage.runtime.batches.policies import Batched
@@ -43,7 +44,7 @@ class PlayAgentActor(Shell):
         self,
         settings: Settings,
         engine: EngineAddress,
-        embedded: Endpoint | None,
+        access: Access,
         personas: list[str],
         batch: Batched | None,
     ) -> None:
@@ -51,7 +52,7 @@ class PlayAgentActor(Shell):
         pool = PersonaPool([remote(Persona, name, repeatable=False) for name in personas], streams=not batch)
         referee, rules = _referee(settings, engine, batch)
         tools = Toolbox(rules, installed_providers())
-        models = (Recorded if batch else Models)(settings, embedded)
+        models = (Recorded if batch else Models)(settings, access)
         crew = Crew(settings, referee.worlds, referee, tools, pool, models, Prompts(settings))
         self.inner = PlayAgent(crew)
 

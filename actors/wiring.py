@@ -16,7 +16,7 @@ from tablestage.actors.shard import DiceAuthorityActor, PlayAgentActor, TurnCloc
 from tablestage.actors.speech import NAME as SPEECH
 from tablestage.actors.speech import SpeechToTextActor
 from tablestage.config.settings import EngineAddress, Settings, Share
-from tablestage.inference.embedded.supervisor import Launch
+from tablestage.inference.fleet.plan import Plan
 from tablestage.runtime.batches.policies import Batched
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.worlds import Worlds
@@ -26,7 +26,7 @@ class Troupe:
     def __init__(
         self,
         settings: Settings,
-        launch: Launch | None,
+        plan: Plan,
         engine: EngineAddress,
         audience: AppFactory | Batched,
         tables: list[str],
@@ -37,16 +37,16 @@ class Troupe:
         self._settings, self._tables, shares = settings, tables, settings.shares
         self._handles: dict[str, Any] = {}  # Ray ends an actor that nobody holds.
         self._worlds = remote(Worlds, "world")
-        embedded, pool = launch.endpoint if launch else None, [f"persona-{n}" for n in range(personas)]
+        self._plan, pool = plan, [f"persona-{n}" for n in range(personas)]
         # Actors find each other by name, so each comes after those that it calls.
-        self._models = ModelActors(settings, launch, self._start)
+        self._models = ModelActors(settings, plan, self._start)
         if not settings.engine_url:
             self._start(RulesEngineActor, "rules-engine", shares.rules_engine, engine)
         self._start(WorldActor, "world", shares.world, batch)
         self._start(DiceAuthorityActor, "dice-authority", shares.dice_authority)
         for name in pool:
-            self._start(PersonaActor, name, shares.persona, embedded, batch)
-        self._start(PlayAgentActor, "play-agent", shares.play_agent, engine, embedded, pool, batch)
+            self._start(PersonaActor, name, shares.persona, plan.access, batch)
+        self._start(PlayAgentActor, "play-agent", shares.play_agent, engine, plan.access, pool, batch)
         self._start(TurnClockActor, "turn-clock", shares.turn_clock, engine, tables, batch)
         if not batch:
             worlds, clock = remote(Worlds, "world"), remote(TurnClock, "turn-clock")
@@ -69,7 +69,9 @@ class Troupe:
 
     async def _start_speech(self) -> None:
         await self._gateway_says("speech_wanted")
-        self._start(SpeechToTextActor, SPEECH, self._settings.speech_share(ray.cluster_resources().get("GPU", 0)))
+        self._start(
+            SpeechToTextActor, SPEECH, self._plan.speech_share(self._settings, ray.cluster_resources().get("GPU", 0))
+        )
 
     async def _gateway_says(self, wish: str) -> None:
         while True:
@@ -87,6 +89,8 @@ class Troupe:
                 for name in filter(self._handles.__contains__, ("gateway", "turn-clock", "play-agent")):
                     ray.kill(self._handles[name])
                 await self._worlds.shut()
+        with suppress(RayActorError, TimeoutError):
+            async with asyncio.timeout(20):
                 await self._models.stop()
 
     async def disband(self) -> None:

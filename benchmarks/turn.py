@@ -18,6 +18,7 @@ import harness
 
 from tablestage.config.settings import Settings
 from tablestage.gateway.client import Client
+from tablestage.inference.fleet.plan import prepare
 from tablestage.inference.standalone import models_for
 from tablestage.runtime.store.shelf import Shelf
 from tests.hosts import serving, standin_process
@@ -114,8 +115,7 @@ async def on_standins(settings: Settings) -> dict[str, Any]:
 
 
 async def on_model(settings: Settings, turns: int, flags: list[Any]) -> dict[str, Any]:
-    if settings.needs_embedded:
-        harness.Launch.prepare(settings)  # The download is no part of starting.
+    prepare(settings)  # The download is no part of starting.
     with host(settings, "real", 3, flags) as (link, ready):
         cold, warm = await play(link, lines(2)), await play(link, lines(turns + 2)[2:])
     by_turn = calls_by_turn(settings, "real")

@@ -10,6 +10,8 @@ import platformdirs
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, PrivateAttr, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from tablestage.config.fleet import Admission, Vllm
+
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DEFAULT_SPEECH_MODEL = "Systran/faster-whisper-base"
 
@@ -237,6 +239,8 @@ class Settings(System, BaseSettings):
     log_file: FullPath | None = None
     lanes: Lanes = Lanes()
     embedded: Embedded = Embedded()
+    vllm: Vllm = Vllm()
+    admission: Admission = Admission()
     play: Play = Play()
     speech: Speech = Speech()
     images: Images = Images()

@@ -1,15 +1,16 @@
 """The app factory that the gateway actor is handed."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from tablestage.config.ports import LOOPBACK
-from tablestage.config.settings import Endpoint, EngineAddress, Settings
+from tablestage.config.settings import EngineAddress, Settings
 from tablestage.gateway.connections import Connections
 from tablestage.gateway.notes import Notes
 from tablestage.gateway.operator.desk import Desk, Panel
 from tablestage.gateway.site import Site
+from tablestage.inference.fleet.access import Access
 from tablestage.inference.speech.jobs import Ears
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.worlds import Worlds
@@ -24,7 +25,7 @@ class Apps:
     panel: Panel
     roster: Roster
     engine: EngineAddress
-    embedded: Endpoint | None = None
+    access: Access = field(default_factory=Access)
 
     def __call__(
         self, worlds: Worlds, clock: TurnClock, speech: Ears, restart: asyncio.Event
@@ -33,13 +34,15 @@ class Apps:
         from tablestage.gateway.agents.endpoint import Sittings, agent_routes
         from tablestage.gateway.agents.tokens import token_routes
         from tablestage.gateway.operator.app import operator_app
+        from tablestage.gateway.operator.models import model_routes
         from tablestage.gateway.players.app import player_app
         from tablestage.gateway.players.house import House
 
-        connections, engine, notes = Connections(), Engine(self.engine), Notes(self.settings, self.embedded)
+        connections, engine, notes = Connections(), Engine(self.engine), Notes(self.settings, self.access)
         house = House(self.settings, self.site, self.roster, connections, worlds, clock, speech, engine, notes)
         desk = Desk(self.settings, self.site, self.panel, self.roster, connections, worlds, restart, engine, notes)
         players, operator, sittings = player_app(house), operator_app(desk), Sittings()
         players.include_router(agent_routes(house, worlds, sittings))
         operator.include_router(token_routes(house, worlds, sittings))
+        operator.include_router(model_routes(self.access))
         return {(self.site.listen, self.site.port): players, (LOOPBACK, self.panel.port): operator}

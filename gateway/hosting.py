@@ -20,7 +20,7 @@ from tablestage.config.settings import EngineAddress, Settings
 from tablestage.gateway.apps import Apps
 from tablestage.gateway.operator.desk import Panel
 from tablestage.gateway.site import Site
-from tablestage.inference.embedded.supervisor import Launch
+from tablestage.inference.fleet.plan import prepare
 from tablestage.inference.images.painter import Painter
 from tablestage.runtime.content.packs import STARTER, load_pack
 from tablestage.runtime.play.prompting import Prompts
@@ -89,17 +89,16 @@ def hosting(settings: Settings, pack: str | None, world: str | None, panel: Pane
     personas = max(1, personas) if settings.pool.dedicated else settings.pool.size
     site, panel = Site.of(settings, free_port(settings.port, settings.listen)), panel or _new_panel(settings, {})
     engine = engine_address(settings)
-    launch = Launch.prepare(settings) if settings.needs_embedded else None
-    model = f"the embedded model {launch.model}" if launch else settings.model_url or "the lanes' own servers"
-    print(f"Starting the world {name!r} on {model}.", file=sys.stderr)
+    plan = prepare(settings)
+    print(f"Starting the world {name!r} on {plan.description}.", file=sys.stderr)
     with local_ray(cpus_reserved(settings, personas)):
         from tablestage.actors.wiring import Troupe  # This imports Ray, which must have its settings first.
 
         troupe = Troupe(
             settings,
-            launch,
+            plan,
             engine,
-            Apps(settings, site, panel, roster, engine, launch.endpoint if launch else None),
+            Apps(settings, site, panel, roster, engine, plan.access),
             [name],
             personas,
         )

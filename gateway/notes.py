@@ -4,7 +4,8 @@ import asyncio
 
 import structlog
 
-from tablestage.config.settings import Endpoint, Settings
+from tablestage.config.settings import Settings
+from tablestage.inference.fleet.access import Access
 from tablestage.inference.lanes import Models
 from tablestage.runtime.play.backstory import note_on
 from tablestage.runtime.store.library import Library, Note
@@ -13,8 +14,8 @@ log = structlog.get_logger()
 
 
 class Notes:
-    def __init__(self, settings: Settings, embedded: Endpoint | None) -> None:
-        self._settings, self._embedded = settings, embedded
+    def __init__(self, settings: Settings, access: Access) -> None:
+        self._settings, self._access = settings, access
         self._library = Library.of(settings)
         self._turn = asyncio.Lock()
         self._asking: dict[str, asyncio.Task[None]] = {}  # Never stored, so a restart leaves no note "on its way".
@@ -30,7 +31,7 @@ class Notes:
     async def _write(self, id: str) -> None:
         async with self._turn:
             if entry := self._library.entry(id):
-                models = Models(self._settings, self._embedded)
+                models = Models(self._settings, self._access)
                 try:
                     note = await note_on(entry.character, models, self._settings)
                 except Exception:

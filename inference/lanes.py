@@ -1,32 +1,41 @@
 """Routes each kind of call to its server, under its deadline, with its fallback.
 
 Callers pass a list, and every call made for them is recorded in it, failed and cancelled ones too.
+A call outlasts the death of a server that the host runs: it is sent again once that is back, or to another replica.
 """
 
 import asyncio
 import json
 import time
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import replace
-from typing import Any
+from functools import cached_property
+from typing import Any, get_args
 
 import aiohttp
 import structlog
+from pydantic import SecretStr
 
 from tablestage.config.settings import Endpoint, Lane, LaneName, Settings
 from tablestage.inference.client import Server
-from tablestage.inference.reasoning import ReasoningFilter
-from tablestage.inference.requests import Call, Chat, JsonSchema, ModelError, Request
+from tablestage.inference.connections import new_session
+from tablestage.inference.fleet.access import Access, Ask, Grant
+from tablestage.inference.fleet.asking import is_down, slot
+from tablestage.inference.requests import Call, Chat, JsonSchema, ModelError, Request, Urgency, caller
+
+MOST_LOSSES = 2  # The call may be what kills the server.
 
 log = structlog.get_logger()
 
 
 class Models:
-    def __init__(self, settings: Settings, embedded: Endpoint | None = None) -> None:
+    def __init__(self, settings: Settings, access: Access | Endpoint | None = None) -> None:
+        """An endpoint is the embedded server's."""
         self._settings = settings
-        self._embedded = embedded
-        self._session: aiohttp.ClientSession | None = None
+        if isinstance(access, Endpoint):
+            access = Access("embedded", dict.fromkeys(get_args(LaneName), access))
+        self.access = access or Access()
         self._servers: dict[Endpoint, Server] = {}
         self._keeps_prompts = settings.dev
 
@@ -37,24 +46,21 @@ class Models:
         if settings.model_url:
             key = lane.key or settings.model_key
             return Endpoint(url=settings.model_url, model=lane.model or settings.model, key=key)
-        if self._embedded is None:
+        if name not in self.access.own:
             raise ValueError(f"The {name} lane has no server.")
-        return self._embedded
+        return self.access.own[name]
 
     def on_cpu(self, name: LaneName) -> bool:
         """Whether the lane's calls slow each other down, as they do on the embedded server."""
-        return self.endpoint(name) == self._embedded
+        return self.access.backend == "embedded" and self._is_own(name)
 
     def server(self, endpoint: Endpoint) -> Server:
-        if self._session is None:
-            # llama.cpp closes idle connections, and a POST on one that has just been closed can't be retried safely.
-            connector = aiohttp.TCPConnector(limit=0, force_close=True)
-            self._session = aiohttp.ClientSession(connector=connector, timeout=aiohttp.ClientTimeout())
         if endpoint not in self._servers:
             self._servers[endpoint] = Server(endpoint, self._session)
         return self._servers[endpoint]
 
-    async def stream(self, request: Request, calls: list[Call]) -> AsyncGenerator[str]:
+    async def stream(self, request: Request, calls: list[Call], *, whole: bool = False) -> AsyncGenerator[str]:
+        """If its server dies, a reply ends as one that was cut off. With `whole`, it is written again instead."""
         lane = self._settings.lanes.named(request.lane)
         for endpoint in (self.endpoint(request.lane), lane.fallback):
             assert endpoint is not None
@@ -62,8 +68,12 @@ class Models:
             calls.append(call)
             if self._keeps_prompts:
                 call.request, call.messages = request.fingerprint, request.prompt
+            if call.used_fallback:
+                reply = self._timed(endpoint, request, lane, call)
+            else:
+                reply = self._lasting(endpoint, request, lane, call, whole)
             try:
-                async with aclosing(self._timed(endpoint, request, lane, call)) as texts:
+                async with aclosing(reply) as texts:
                     async for text in texts:
                         yield text
                 return
@@ -73,7 +83,7 @@ class Models:
                     raise
 
     async def text(self, request: Request, calls: list[Call]) -> str:
-        return "".join([text async for text in self.stream(request, calls)])
+        return "".join([text async for text in self.stream(request, calls, whole=True)])
 
     async def json(self, request: Request, calls: list[Call]) -> Any:
         """A reply that fits the request's schema. One that doesn't gets one chance of repair."""
@@ -92,16 +102,97 @@ class Models:
         """Have the server read a prompt into its prefix cache."""
         lane = self._settings.lanes.named(request.lane).model_copy(update={"max_tokens": 1})
         calls.append(call := Call(request.lane, time.time()))
-        async for _ in self._timed(self.endpoint(request.lane), replace(request, schema=None), lane, call):
-            pass
+        async with self._admitted(self.endpoint(request.lane), lane, call, "warming") as (endpoint, lane, _):
+            async for _ in self._timed(endpoint, replace(request, schema=None), lane, call):
+                pass
+
+    async def rouse(self) -> None:
+        """Has a replica that sleeps start now, while a player who has sat down reads."""
+        first: tuple[LaneName, ...] = ("interpret", "persona")
+        if self.access.router and self._settings.vllm.idle_minutes:
+            for name in filter(self._is_own, first):
+                with suppress(ModelError):
+                    ask = Ask(lane=name, table=caller.get()[0], urgency="warming", seconds=0)
+                    async with slot(self._session, self.access.router, ask):
+                        pass
 
     async def close(self) -> None:
-        if self._session:
+        if "_session" in vars(self):
             await self._session.close()
+
+    @cached_property
+    def _session(self) -> aiohttp.ClientSession:
+        return new_session()
+
+    def _is_own(self, name: LaneName) -> bool:
+        return self.endpoint(name) == self.access.own.get(name)
+
+    @asynccontextmanager
+    async def _admitted(
+        self, endpoint: Endpoint, lane: Lane, call: Call, urgency: Urgency, lost: Grant | None = None
+    ) -> AsyncIterator[tuple[Endpoint, Lane, Grant]]:
+        """Where to send the call, once it may go. The lane's deadline starts only then."""
+        access, began = self.access, time.monotonic()
+        if access.router is None or lane.url:
+            if lost:
+                await self._back(endpoint, 0 if lane.fallback else self._settings.admission.patience)
+                call.waited += time.monotonic() - began
+            yield endpoint, lane, Grant()
+            return
+        ask = Ask(lane=call.lane, table=caller.get()[0], urgency=urgency, seconds=lane.timeout)
+        ask.patient, ask.lost = lane.fallback is None, lost.replica if lost else None
+        if access.batch and access.own:  # Its sessions must not be played by a model that was swapped in.
+            ask.model = endpoint.model
+        async with slot(self._session, access.router, ask) as grant:
+            call.waited += time.monotonic() - began
+            if grant.url and grant.key:
+                endpoint = Endpoint(url=grant.url, model=grant.model, key=SecretStr(grant.key))
+            if grant.priority is not None:
+                lane = lane.model_copy(update={"extra": {"priority": grant.priority} | lane.extra})
+            yield endpoint, lane, grant
+
+    async def _back(self, endpoint: Endpoint, patience: float) -> None:
+        deadline = time.monotonic() + patience
+        while await is_down(self._session, endpoint.url):
+            if time.monotonic() >= deadline:
+                raise ModelError("model_down", "The model server has stopped, and is not back yet. Try again shortly.")
+            await asyncio.sleep(0.25)
+
+    async def _lasting(
+        self, server: Endpoint, request: Request, lane: Lane, call: Call, whole: bool
+    ) -> AsyncGenerator[str]:
+        own, lost = self._is_own(request.lane), None
+        urgency: Urgency = "batch" if self.access.batch else caller.get()[1]
+        try:
+            for losses in range(MOST_LOSSES + 1):
+                held, shown = "", False
+                async with self._admitted(server, lane, call, urgency, lost) as (endpoint, sent, lost):
+                    try:
+                        async with aclosing(self._timed(endpoint, request, sent, call)) as texts:
+                            async for text in texts:
+                                if whole and own:
+                                    held += text
+                                else:
+                                    shown = True
+                                    yield text
+                        break
+                    except ModelError as error:
+                        if not own or losses == MOST_LOSSES:
+                            raise
+                        if error.code != "model_down" and not await is_down(self._session, endpoint.url):
+                            raise
+                if shown:
+                    call.cut_off = True
+                    return
+                call.reply, call.error, call.complete, call.cut_off = "", None, False, False
+        except ModelError as error:
+            call.error, call.ended = error.code, time.time()
+            raise
+        if held:
+            yield held
 
     async def _timed(self, endpoint: Endpoint, request: Request, lane: Lane, call: Call) -> AsyncGenerator[str]:
         deadline = asyncio.get_running_loop().time() + lane.timeout
-        reasoning = ReasoningFilter()
         try:
             async with aclosing(self.server(endpoint).stream(request, lane, call)) as texts:
                 while True:
@@ -110,8 +201,7 @@ class Models:
                         text = await anext(texts, None)
                     if text is None:
                         return
-                    if shown := reasoning.feed(text):
-                        yield shown
+                    yield text
         except TimeoutError:
             call.error = "model_slow"
             text = f"The model took longer than {lane.timeout:g} s. Try again, or raise lanes.{request.lane}.timeout."

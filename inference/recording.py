@@ -3,10 +3,11 @@
 from collections import defaultdict, deque
 from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tablestage.config.ports import LOOPBACK
 from tablestage.config.settings import Endpoint, Lane, Settings
+from tablestage.inference.fleet.access import Access
 from tablestage.inference.lanes import Models
 from tablestage.inference.reasoning import ReasoningFilter
 from tablestage.inference.requests import Call, ModelError, Request
@@ -15,8 +16,8 @@ from tablestage.inference.requests import Call, ModelError, Request
 class Recorded(Models):
     """Hands on each reply whole. Otherwise how much of it was read would depend on when its pieces arrived."""
 
-    def __init__(self, settings: Settings, embedded: Endpoint | None = None) -> None:
-        super().__init__(settings, embedded)
+    def __init__(self, settings: Settings, access: Access | Endpoint | None = None) -> None:
+        super().__init__(settings, access)
         self._keeps_prompts = True
 
     async def _timed(self, endpoint: Endpoint, request: Request, lane: Lane, call: Call) -> AsyncGenerator[str]:
@@ -51,10 +52,14 @@ class Tape:
 class Replayed(Recorded):
     """It opens no connection."""
 
-    def __init__(self, settings: Settings, tape: Tape) -> None:
+    def __init__(self, settings: Settings, tape: Tape, *, embedded: bool = True) -> None:
         # Which lanes were on the embedded server still matters, because Personas take turns there.
         super().__init__(settings, Endpoint(url=f"http://{LOOPBACK}", model="recording"))
+        self.access = replace(self.access, backend="embedded" if embedded else "vllm")
         self._tape = tape
+
+    def _lasting(self, server: Endpoint, request: Request, lane: Lane, call: Call, whole: bool) -> AsyncGenerator[str]:
+        return self._timed(server, request, lane, call)
 
     async def _timed(self, endpoint: Endpoint, request: Request, lane: Lane, call: Call) -> AsyncGenerator[str]:
         reply = self._tape.answer(request)

@@ -2,12 +2,22 @@
 
 import hashlib
 import json
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from tablestage.config.settings import LaneName
 
 JsonSchema = dict[str, Any]
+ErrorCode = Literal["model_down", "model_slow", "model_refused", "model_nonsense", "host_full"]
+Urgency = Literal["turn", "narration", "background", "batch", "warming"]  # The most urgent first.
+
+caller: ContextVar[tuple[str, Urgency]] = ContextVar("caller", default=("", "background"))
+
+
+def calling_for(table: str, urgency: Urgency = "turn") -> None:
+    """Says whose the running task's model calls are, for when they must queue."""
+    caller.set((table, urgency))
 
 
 def choices(**fields: list[str] | None) -> JsonSchema:
@@ -54,6 +64,7 @@ class Call:
     error: str | None = None
     used_fallback: bool = False
     model: str = ""
+    waited: float = 0  # Seconds in the host's queue, or for its server to come back.
     # These are kept only in a batch and for the development interface.
     request: str = ""  # The request's fingerprint.
     messages: list[dict[str, str]] | None = None
@@ -62,7 +73,7 @@ class Call:
 class ModelError(Exception):
     """The model server failed. The text is fit for a player: it holds no key and nothing that the server wrote."""
 
-    def __init__(self, code: Literal["model_down", "model_slow", "model_refused", "model_nonsense"], text: str) -> None:
+    def __init__(self, code: ErrorCode, text: str) -> None:
         super().__init__(code, text)
         self.code = code
         self.text = text

@@ -339,7 +339,7 @@ async def test_a_session_on_the_embedded_server_replays_with_its_personas_taking
     """There the first Persona answers alone, and the others hear it, so their prompts differ from a server's."""
     endpoint = Endpoint(url=standin.url, model="small")
     monkeypatch.setattr(Launch, "prepare", lambda _: SimpleNamespace(endpoint=endpoint))
-    monkeypatch.setattr("tests.batches.Recorded", partial(Recorded, embedded=endpoint))
+    monkeypatch.setattr("tests.batches.Recorded", partial(Recorded, access=endpoint))
     embedded = settings.model_copy(update={"model_url": None})
     batch = await simulated(embedded, out, sessions=1, player=scripted('"Hello, everyone."'))
     first, second, *_ = batch.session("c1-s0").model_calls

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import replace
 from typing import Any, TypeVar, get_args
 
 from tablestage.actors.local_ray import local_ray
@@ -11,7 +12,7 @@ from tablestage.config.errors import UserError
 from tablestage.config.settings import Endpoint, LaneName, Settings
 from tablestage.gateway.batches.progress import Bar
 from tablestage.gateway.hosting import cpus_reserved, engine_address
-from tablestage.inference.embedded.supervisor import Launch
+from tablestage.inference.fleet.plan import prepare
 from tablestage.inference.lanes import Models
 from tablestage.inference.requests import Chat, ModelError, Request
 from tablestage.runtime.batches.conditions import Condition, conditions_of, metrics_of
@@ -100,14 +101,18 @@ async def _served(conditions: Sequence[Condition]) -> dict[str, dict[str, str]]:
     served: dict[str, dict[str, str]] = {}
     for condition in conditions:
         settings, own = condition.settings, served.setdefault(condition.id, {})
-        embedded = Launch.prepare(settings).endpoint if settings.needs_embedded else None
-        models = Models(settings, embedded)
+        access = replace(prepare(settings).access, router=None)  # Nothing of ours runs yet.
+        models = Models(settings, access)
         try:
             for name in get_args(LaneName):
                 lane = settings.lanes.named(name)
                 if name == "seed" or (name == "player" and condition.player.kind not in ("model", "python")):
                     continue
-                if (endpoint := models.endpoint(name)) not in names and endpoint != embedded and not lane.fallback:
+                if (
+                    (endpoint := models.endpoint(name)) not in names
+                    and endpoint not in access.own.values()
+                    and not lane.fallback
+                ):
                     await models.warm(Request(name, (Chat("user", "Hello."),)), [])
                     names[endpoint] = await models.server(endpoint).model()
                 own[name] = names.get(endpoint) or endpoint.model or ""

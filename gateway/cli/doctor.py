@@ -14,6 +14,11 @@ from tablestage.config.settings import DEFAULT_MODEL, EngineAddress, LaneName, S
 from tablestage.gateway.cli.display import harmless
 from tablestage.inference.embedded.files import model_path
 from tablestage.inference.embedded.supervisor import EmbeddedServer, Launch
+from tablestage.inference.fleet.asking import fleet_status
+from tablestage.inference.fleet.cards import GIB, lack_of_room, take, visible_cards
+from tablestage.inference.fleet.layout import choose, vllm_python
+from tablestage.inference.fleet.plan import Plan, beside_a_host, cluster_head, prepare
+from tablestage.inference.fleet.vllm import installed_version
 from tablestage.inference.lanes import Models
 from tablestage.inference.requests import Call, Chat, ModelError, Request
 from tablestage.runtime.play.prompting import Prompts
@@ -63,7 +68,14 @@ async def _engine(address: EngineAddress) -> Finding:
 async def _models(settings: Settings) -> AsyncIterator[Finding]:
     async with AsyncExitStack() as stack:
         launch, model = None, settings.model or DEFAULT_MODEL
-        if settings.needs_embedded and not model_path(model, settings.cache_dir).exists():
+        for card in visible_cards():
+            yield "ok", f"GPU {card.id}: {card.name}, {card.free / GIB:.1f} of {card.total / GIB:.1f} GiB free"
+        if (choice := choose(settings)).passed_over:
+            yield "note", f"The host will use the embedded server, and not vLLM: {choice.passed_over}."
+        if choice.backend == "vllm":
+            async for finding in _vllm(settings):
+                yield finding
+        elif settings.needs_embedded and not model_path(model, settings.cache_dir).exists():
             yield "note", f"The embedded model {model} is not on disk yet. The first `play` or `serve` fetches it."
         elif settings.needs_embedded:
             server = EmbeddedServer(launch := Launch.prepare(settings))
@@ -77,6 +89,30 @@ async def _models(settings: Settings) -> AsyncIterator[Finding]:
                 routes.setdefault(models.endpoint(name), []).append(name)  # type: ignore[arg-type]
         for lanes in routes.values():
             yield await _probe(models, lanes)
+
+
+async def _vllm(settings: Settings) -> AsyncIterator[Finding]:
+    """It starts no vLLM, which would take minutes and might download a model."""
+    plan = prepare(settings)
+    if not (joined := await beside_a_host(settings, plan)).groups:
+        for replica in (each for server in (await fleet_status(joined.access)).servers for each in server.replicas):
+            said = f"The running host's {replica.name} ({replica.model}) is {replica.state}. {replica.problem}"
+            yield "FAIL" if replica.state == "failed" else "ok", harmless(said.strip())
+        return
+    if not cluster_head(settings) and (python := vllm_python(settings)):
+        yield "ok", f"vLLM {await installed_version(python)}, run by {python}"
+        if lack := _lack_of_room(plan):
+            yield "FAIL", lack
+    yield "ok", f"The host will start {plan.description}."
+
+
+def _lack_of_room(plan: Plan) -> str | None:
+    cards = visible_cards()
+    left = [1.0] * len(cards)
+    for spec in sorted((spec for group in plan.groups for spec in group.specs), key=lambda spec: -spec.gpus):
+        if spec.gpus and (lack := lack_of_room((cards[at] for at in take(left, spec.gpus) or ()), spec.memory)):
+            return lack
+    return None
 
 
 async def _probe(models: Models, lanes: list[LaneName]) -> Finding:

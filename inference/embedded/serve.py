@@ -7,6 +7,8 @@ import json
 import os
 import sys
 import threading
+from contextlib import suppress
+from pathlib import Path
 
 
 def _end_with_supervisor() -> None:
@@ -16,6 +18,10 @@ def _end_with_supervisor() -> None:
 
 def main() -> None:
     launch = json.loads(sys.stdin.readline())
+    if launch["yields"]:
+        os.nice(10)
+        with suppress(OSError):  # Where Linux shares the cores between sessions first, this is what counts.
+            Path("/proc/self/autogroup").write_text("10")
     watcher = threading.Thread(target=_end_with_supervisor, daemon=True)
     watcher.start()
 
@@ -23,7 +29,7 @@ def main() -> None:
 
     params = xllamacpp.CommonParams()
     params.model.path = launch["path"]
-    params.hostnames = ["127.0.0.1"]
+    params.hostnames = [launch["address"]]
     params.port = launch["port"]
     params.api_keys = [launch["key"]]
     params.ui = False

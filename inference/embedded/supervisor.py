@@ -12,7 +12,7 @@ import structlog
 from pydantic import SecretStr
 
 from tablestage.config.errors import UserError
-from tablestage.config.ports import free_port
+from tablestage.config.ports import LOOPBACK, free_port
 from tablestage.config.settings import DEFAULT_MODEL, Embedded, Endpoint, Settings
 from tablestage.inference.embedded.files import ensure_model
 
@@ -29,6 +29,8 @@ class Launch:
     key: str
     settings: Embedded
     log_path: Path
+    address: str = LOOPBACK
+    yields: bool = False  # Whether it gives way to a live host on the same cores.
 
     @classmethod
     def prepare(cls, settings: Settings) -> "Launch":
@@ -39,7 +41,8 @@ class Launch:
 
     @property
     def endpoint(self) -> Endpoint:
-        return Endpoint(url=f"http://127.0.0.1:{self.port}/v1", model=self.model, key=SecretStr(self.key))
+        host = f"[{self.address}]" if ":" in self.address else self.address
+        return Endpoint(url=f"http://{host}:{self.port}/v1", model=self.model, key=SecretStr(self.key))
 
 
 class EmbeddedServer:
@@ -49,7 +52,7 @@ class EmbeddedServer:
         self._keeper: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
-        await self._spawn()
+        await self.spawn()
         self._keeper = asyncio.create_task(self._keep())
 
     async def stop(self) -> None:
@@ -59,12 +62,18 @@ class EmbeddedServer:
             self._process.kill()
             await self._process.wait()
 
-    async def _spawn(self) -> None:
+    async def ended(self) -> int:
+        assert self._process
+        return await self._process.wait()
+
+    async def spawn(self) -> None:
+        """Starts it once. `start` also keeps it running."""
         launch = self._launch
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         # Past a few threads, generation waits on memory, and sibling hardware threads only get in the way.
         threads = launch.settings.threads or (cores if cores <= 4 else min(cores // 2, 16))
         order = {"path": str(launch.path), "port": launch.port, "key": launch.key}
+        order |= {"address": launch.address, "yields": launch.yields}
         order |= launch.settings.model_dump() | {"threads": threads}
         launch.log_path.parent.mkdir(parents=True, exist_ok=True)
         with launch.log_path.open("wb") as errors:
@@ -85,8 +94,8 @@ class EmbeddedServer:
 
     async def _keep(self) -> None:
         while self._process:
-            log.error("the embedded server ended; starting it again", status=await self._process.wait())
+            log.error("the embedded server ended; starting it again", status=await self.ended())
             try:
-                await self._spawn()
+                await self.spawn()
             except UserError:
                 await asyncio.sleep(5)

@@ -11,6 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from tablestage.inference.fleet.layout import choose
 from tablestage.runtime.batches.code import Code
 from tablestage.runtime.batches.conditions import Condition, pack_digest, player_name
 from tablestage.runtime.batches.experiment import Experiment
@@ -121,7 +122,7 @@ def _variant(condition: Condition) -> Variant:
         # An option that is an object is named by its class: its repr may hold a key, or differ from run to run.
         player=json.loads(json.dumps(without_keys(described), default=lambda value: type(value).__name__)),
         persona_policy=condition.policy.name if condition.policy else "model",
-        on_embedded=[*on_embedded(settings)],
+        on_embedded=[*on_embedded(settings)] if choose(settings).backend == "embedded" else [],
         templates={name: hashlib.sha256(file.read_bytes()).hexdigest()[:16] for name, file in templates.items()},
         settings=without_keys(settings.model_dump(mode="json", include=RECORDED)),
     )

@@ -11,7 +11,7 @@ from tablestage.runtime.batches.experiment import BadExperiment, no_such_key, pa
 
 # What bears on play. The manifest holds these, and a replay reads them back.
 RECORDED = {"model", "model_url", "engine_url", "lanes", "embedded", "play", "pool"}
-_SETTABLE = sorted(RECORDED | {"model_key", "engine_key", "shares"})
+_SETTABLE = sorted(RECORDED | {"model_key", "engine_key", "shares", "vllm", "admission"})
 _KEY_OF = {"url": "key", "model_url": "model_key", "engine_url": "engine_key"}
 _SECRET = regex.compile(r"(?i)(?:^|[._-]|api)(?:key|secret|password|token)$|^authorization$")
 _DEEPEST = 8

@@ -62,7 +62,8 @@ async def replay(folder: Folder, session: Session, host: Settings, pack_source: 
     plan = Plan(summary.condition, summary.seed, summary.turns, pack, lambda: ScriptedPlayer(map(_move, session.turns)))
     policy = None if variant.persona_policy == "model" else tape
     with tempfile.TemporaryDirectory(prefix="tablestage-") as scratch:
-        async with venue_here(settings, Path(scratch), Replayed(settings, tape), policy) as venue:
+        models = Replayed(settings, tape, embedded=bool(variant.on_embedded))
+        async with venue_here(settings, Path(scratch), models, policy) as venue:
             again = (await play_session(venue, plan)).summary
     missed = tape.missed and f"The {tape.missed[0]} lane was asked something that the recording has no reply to."
     return Replay(session.id, summary.digest, again.digest, missed or again.error)

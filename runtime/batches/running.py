@@ -6,6 +6,7 @@ from contextlib import AbstractAsyncContextManager
 from functools import partial
 from typing import Protocol
 
+from tablestage.inference.fleet.layout import choose
 from tablestage.runtime.batches.conditions import Condition
 from tablestage.runtime.batches.experiment import Experiment
 from tablestage.runtime.batches.folder import Folder, session_id
@@ -46,7 +47,9 @@ async def run_sessions(
             if not folder.is_finished(session_id(each.id, seed))
         )
         # On the embedded server, calls at once only slow each other down.
-        concurrency = experiment.concurrency or (1 if first.settings.needs_embedded else USUAL_CONCURRENCY)
+        concurrency = experiment.concurrency or (
+            1 if choose(first.settings).backend == "embedded" else USUAL_CONCURRENCY
+        )
         async with venue_for(first) as venue:
             workers = [asyncio.create_task(_work(venue, plans, folder, watcher)) for _ in range(concurrency)]
             try:

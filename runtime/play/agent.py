@@ -5,7 +5,7 @@ from contextlib import suppress
 import structlog
 
 from tablestage.config.errors import UserError
-from tablestage.inference.requests import Call, ModelError
+from tablestage.inference.requests import Call, ModelError, calling_for
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.commands import Act, Exchange, Proceed, Stake
 from tablestage.runtime.kernel.percepts import Scene
@@ -36,6 +36,7 @@ class PlayAgent:
     async def play(self, ticket: Ticket) -> bool | Step:
         """Whether narration may be due. Or the step, when the turn is still open for a fight to be moved on."""
         structlog.contextvars.bind_contextvars(world=ticket.world, turn=ticket.turn)
+        calling_for(ticket.world)
         with suppress(Superseded):
             opening = await self._crew.worlds.begin(ticket.world, ticket.turn)
             if isinstance(opening, Step):
@@ -48,6 +49,7 @@ class PlayAgent:
 
     async def fight(self, step: Step, due: Due) -> None:
         """A Persona's turn in a fight. If its model fails, it does nothing, and the player is told."""
+        calling_for(step.world)
         dispatch, view = await self._crew.worlds.dispatch_fighter(step, due)
         turn = Turn(self._crew, step, view.verbs, {}, tag=f"{due.key}:")
         try:
@@ -59,6 +61,7 @@ class PlayAgent:
 
     async def narrate(self, ticket: Ticket) -> None:
         structlog.contextvars.bind_contextvars(world=ticket.world, turn=ticket.turn)
+        calling_for(ticket.world, "narration")
         crew = self._crew
         calls: list[Call] = []
         prose, tried = None, False
@@ -77,6 +80,8 @@ class PlayAgent:
     async def warm(self, ticket: Ticket) -> None:
         """Has the server read the prompts that the next turn will start with, while the player reads and types."""
         crew, wanted = self._crew, self._crew.settings.play.warm_caches
+        calling_for(ticket.world, "warming")
+        await crew.models.rouse()
         with suppress(ModelError):  # The next turn will say so, if it still matters.
             if crew.models.on_cpu("persona") if wanted is None else wanted:
                 for briefing in await crew.worlds.prefixes(ticket.world, ticket.subject):

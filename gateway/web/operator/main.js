@@ -4,11 +4,12 @@ import { button, choice, el, field, fill } from "../common/dom.js";
 import { api } from "./api.js";
 import { corrections } from "./corrections.js";
 import { fork } from "./fork.js";
+import { models } from "./models.js";
 import { review } from "./review.js";
 import { audit, campaign, people, security } from "./table.js";
 import { system } from "./system.js";
 
-const SECTIONS = { People: people, Review: review, Campaign: campaign, Security: security, Corrections: corrections, Audit: audit, Fork: fork, System: system };
+const SECTIONS = { People: people, Review: review, Campaign: campaign, Security: security, Corrections: corrections, Audit: audit, Fork: fork, Models: models, System: system };
 const REFRESH_MS = 3000;
 
 const [controls, problem, section] = ["controls", "problem", "section"].map((id) => document.getElementById(id));
@@ -24,7 +25,7 @@ let drawn = "";
 async function draw(name = current, onlyIfChanged = false) {
   current = name;
   const path = `worlds/${encodeURIComponent(picker.value)}`;
-  const table = name === "Review" ? null : await api(path); // Libraries belong to no table.
+  const table = ["Review", "Models"].includes(name) ? null : await api(path); // Libraries and models belong to no table.
   const state = JSON.stringify([name, table]);
   if (name !== current || (onlyIfChanged && state === drawn)) return;
   drawn = state;

@@ -2,13 +2,13 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import structlog
 
 from tablestage.inference.lanes import Models
-from tablestage.inference.requests import Call, ModelError, Request
+from tablestage.inference.requests import Call, ModelError, Request, Urgency, caller, calling_for
 from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.personas.replies import Piece, ReplyReader
 from tablestage.runtime.play.prompting import Prompts
@@ -23,6 +23,7 @@ class Cue:
     briefing: Briefing
     seed: int = 0
     stream: bool = True  # Whether anyone is waiting for the first sentence.
+    urgency: Urgency = field(default_factory=lambda: caller.get()[1])  # That of the work that cues it.
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Persona:
 
     async def think(self, cue: Cue) -> AsyncGenerator[Utterance]:
         structlog.contextvars.bind_contextvars(world=cue.world, turn=cue.turn)
+        calling_for(cue.world, cue.urgency)
         briefing = cue.briefing
         calls: list[Call] = []
         for again in (False, True):
@@ -72,6 +74,7 @@ class Persona:
         return [utterance async for utterance in self.think(cue)]
 
     async def warm(self, cue: Cue) -> list[Call]:
+        calling_for(cue.world, "warming")
         calls: list[Call] = []
         await self._models.warm(self._request(cue.briefing, cue.seed), calls)
         return calls
