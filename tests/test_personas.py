@@ -141,6 +141,12 @@ async def test_personas_can_read_the_narrated_stage_and_a_style_note(table, stan
     assert "Be terse." in last_prompt(standin)
 
 
+async def test_what_a_persona_has_heard_stays_in_the_cached_start_of_its_next_prompt(table, standin):
+    await table.play('"Ada, the geese are loose."', '"Ada, the gate is shut."')
+    first, second = (text_of(body) for body in standin.asked("persona"))
+    assert second.startswith(first.partition("the geese are loose")[0] + "the geese are loose")
+
+
 class Named:
     def __init__(self, name):
         self.name, self.gate = name, asyncio.Event()

@@ -66,7 +66,7 @@ def briefing_for(state: State, recall: Recall, scene: Scene, partner: Id | None 
         limits=Limits.of(campaign.governance),
         identity=_identity(state, me),
         exchanges=tuple(exchanges),
-        scene=" ".join(_scene(state, scene)),
+        scene="\n".join((" ".join(_setting(scene)), " ".join(_feelings(state, scene)))).strip(),
         news=tuple(_lines(news, me.id)),
         in_mind=tuple(_in_mind(state, recall, scene, partner, window, news)) if partner else (),
         others=tuple(seen.name for seen in scene.group("people", "bodies")),
@@ -99,11 +99,15 @@ def _identity(state: State, me: Subject) -> str:
     return " ".join(filter(None, (who, me.personality.character, me.personality.voice, *goals)))
 
 
-def _scene(state: State, scene: Scene) -> Iterator[str]:
-    people, mind = scene.group("people")[:12], state.minds[scene.actor.id]
+def _setting(scene: Scene) -> Iterator[str]:
+    people = scene.group("people")[:12]
     company = f" with {listed(map(introduced, people))}" if people else ""
     yield f"You are at {scene.of.the}{company}."
     yield from (capitalised(f"{body.the} lies here.") for body in scene.group("bodies")[:3])
+
+
+def _feelings(state: State, scene: Scene) -> Iterator[str]:
+    people, mind = scene.group("people")[:12], state.minds[scene.actor.id]
     for person in people:
         attitude = mind.attitudes.get(person.id, Attitude())
         if attitude.regard not in (0, 1) or attitude.grudge:
@@ -131,6 +135,10 @@ def _in_mind(
     yield from hints
     seen = {percept.text for percept in window}
     facts = [fact for fact in recall.relevant(me.id, topic) if fact.text not in seen and fact.speaker != me.id]
+    # Old talk comes back for what the partner says, and not for a bystander's last words.
+    if any(p.kind == "speech" and not p.by(partner) for p in fresh):
+        raised = terms(" ".join(p.text for p in fresh if p.by(partner)))
+        facts = [fact for fact in facts if not fact.speaker or raised & terms(fact.text)]
     if not facts and not hints and ("?" in topic or not news or any(p.manner == "asked" for p in fresh)):
         facts = _untold(state, me.id, window)
     # A secret that is touched on comes before whatever else is, be it to keep it or to give it up.

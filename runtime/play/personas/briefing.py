@@ -14,7 +14,7 @@ class Briefing:
     limits: Limits
     identity: str
     exchanges: tuple[tuple[str, str], ...]  # What it perceived, and what it replied.
-    scene: str
+    scene: str  # Where it is and with whom; on a second line, what it feels and owes.
     news: tuple[str, ...] = ()  # What it has perceived since its last reply.
     in_mind: tuple[str, ...] = ()  # What that brings to mind.
     others: tuple[str, ...] = ()  # Who it must not speak for.
