@@ -13,12 +13,13 @@ from typing import Annotated
 import typer
 
 from tablestage.config.errors import UserError
-from tablestage.gateway.cli import agents, batches, dice, engines, updating, worlds
+from tablestage.gateway.cli import agents, batches, dice, engines, packs, updating, worlds
 from tablestage.gateway.cli import options as o
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 worlds.app.add_typer(updating.app)
 app.add_typer(worlds.app, name="world")
+app.add_typer(packs.app, name="pack")
 app.add_typer(dice.app, name="dice")
 app.add_typer(agents.app)
 app.add_typer(batches.app)

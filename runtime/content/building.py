@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from tablestage.runtime.content import specs as s
 from tablestage.runtime.content.documents import Document, Spot
 from tablestage.runtime.content.institutions import charter
-from tablestage.runtime.content.seeding import Seeding
+from tablestage.runtime.content.seeding import Seeding, goes_on
 from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel import commands as c
 from tablestage.runtime.kernel import things as t
@@ -73,11 +73,7 @@ class Builder(Seeding):
         for spot, location, _ in places:
             self._facts(spot.at("findable"), location.findable, found_at=self.id(spot, location.id, "place"))
         for spot, holder, thing in goods:
-            resource = self.id(spot, thing.id, "resource")
-            if holder and thing.count:
-                to = self.id(spot, holder, "place", "subject", "resource")
-                to = owner.store or to if isinstance(owner := self.state.things[to], t.Subject) else to
-                self.run(spot, c.Decree, effects=[v.Mint(mint=resource, to=to, count=thing.count)])
+            self._stock(spot, holder, thing)
         self._verbs(top, campaign.verbs)
         self._gauges(top, campaign.observations)
         named: list[tuple[Spot, s.NamedSpec]] = [(spot, spec) for spot, spec, _ in holders]
@@ -87,6 +83,7 @@ class Builder(Seeding):
             self._encounter(spot, encounter)
         if sources.state:
             self._state(sources.state.spot, sources.state.spot.parse(s.StateSpec, sources.state.data))
+        self.must_be_sound()
         fields = _shared(campaign, t.Campaign) | {"title": campaign.title or campaign.id}
         fields["ids"] = {key: id for key, (_, id) in self._ids.items()}
         governance = t.Governance(**_shared(campaign, t.Governance))
@@ -134,6 +131,7 @@ class Builder(Seeding):
         key = self.id(spot.at("key"), spec.key, "resource") if spec.key else None
         return {"key": key, "latch": spec.latch or ("locked" if key else "shut" if has_latch else None)}
 
+    @goes_on
     def _resource(self, spot: Spot, thing: s.ThingSpec) -> None:
         if thing.name:
             fields = _shared(thing, t.Resource) | self._lock(spot, thing, bool(thing.things))
@@ -141,6 +139,15 @@ class Builder(Seeding):
         elif not thing.model_fields_set <= {"id", "count"}:
             raise spot.error(f"`{thing.id}` needs a `name`. Without one it can only have a `count`.")
 
+    @goes_on
+    def _stock(self, spot: Spot, holder: str | None, thing: s.ThingSpec) -> None:
+        resource = self.id(spot, thing.id, "resource")
+        if holder and thing.count:
+            to = self.id(spot, holder, "place", "subject", "resource")
+            to = owner.store or to if isinstance(owner := self.state.things[to], t.Subject) else to
+            self.run(spot, c.Decree, effects=[v.Mint(mint=resource, to=to, count=thing.count)])
+
+    @goes_on
     def _route(self, spot: Spot, place: str, link: s.ConnectionSpec) -> None:
         ends = self.id(spot, place, "place"), self.id(spot.at("to"), link.to, "place")
         if self.state.route(*ends):
@@ -150,6 +157,7 @@ class Builder(Seeding):
         fields = _shared(link, t.Route) | self._lock(spot, link, bool(link.door))
         self._introduce(spot, link.id, t.Route(name=link.door or "door", ends=ends, **fields))
 
+    @goes_on
     def _subject(self, spot: Spot, person: s.PlayerSpec, notes: str, start: t.Id, opens_at: int) -> None:
         npc = person if isinstance(person, s.NpcSpec) else None
         fields = _shared(person, t.Subject) | {"name": person.name or person.id.replace("-", " ").title()}
@@ -171,6 +179,7 @@ class Builder(Seeding):
             self.name(spot.at("goals", index), goal.id, "commitment", made or t.UNDECLARED)
         if npc:
             self._facts(spot.at("secrets"), npc.secrets, id)
+            self._facts(spot.at("findable"), npc.findable, found_at=id)
             for index, offer in enumerate(npc.offers):
                 where = spot.at("offers", index)
                 gives, wants = (self.id(where, key, "resource") for key in (offer.gives, offer.wants))
@@ -188,6 +197,7 @@ class Builder(Seeding):
             ids.append(self._introduce(spot, f"{npc.id}-{number}" if ids else npc.id, named))
         return ids[0]
 
+    @goes_on
     def _facts(self, spot: Spot, facts: list[Any], *known_by: t.Id, found_at: t.Id | None = None) -> None:
         for index, spec in enumerate(facts):
             secret = t.Secret(**_shared(spec, t.Secret)) if isinstance(spec, s.SecretSpec) else None
@@ -195,6 +205,7 @@ class Builder(Seeding):
             made = self.run(spot, c.Establish, fact=fact, known_by=known_by)
             self.name(spot.at(index), spec.id, "fact", made or t.UNDECLARED)
 
+    @goes_on
     def _verbs(self, top: Spot, verbs: list[dict[str, Any]]) -> None:
         self.verbs = [*(each.verb for each in built_in_verbs()), *(str(raw.get("verb")) for raw in verbs)]
         for affordance in built_in_verbs():
@@ -206,6 +217,7 @@ class Builder(Seeding):
                 raise spot.error(f"there is already a verb `{affordance.verb}`. Add to it with `cases` on a thing.")
             self.run(spot, c.Define, affordance=affordance)
 
+    @goes_on
     def _gauges(self, top: Spot, observations: list[dict[str, Any]]) -> None:
         for index, raw in enumerate(observations):
             spot = top.at("observations", index)
@@ -213,6 +225,7 @@ class Builder(Seeding):
                 raise spot.error(f"there is already an observation `{gauge.name}`.")
             self.run(spot, c.Install, gauge=gauge)
 
+    @goes_on
     def _cases(self, spot: Spot, spec: s.NamedSpec) -> None:
         for verb, raws in spec.cases.items():
             where = spot.at("cases", verb)
@@ -223,6 +236,7 @@ class Builder(Seeding):
             thing = self.id(spot, spec.id, "place", "subject", "resource")
             self.run(where, c.Specialise, thing=thing, verb=verb, cases=cases)
 
+    @goes_on
     def _encounter(self, spot: Spot, encounter: s.EncounterSpec) -> None:
         when, effects = list(encounter.when), list(encounter.effects)
         if encounter.location:
@@ -238,6 +252,7 @@ class Builder(Seeding):
             told = (v.Tell(tell=encounter.text, to="party"), *told)
         self.run(spot.at("id"), c.Arm, trigger=trigger.model_copy(update={"effects": told}))
 
+    @goes_on
     def _state(self, spot: Spot, state: s.StateSpec) -> None:
         effects: list[v.Effect] = [v.SetFlag(flag=flag, to=value) for flag, value in state.flags.items()]
         for key, status in state.statuses.items():

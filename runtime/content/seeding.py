@@ -1,11 +1,12 @@
 """Runs a pack's commands through the kernel as they are made, so a pack that loads is a world that opens."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from tablestage.runtime.content.documents import Spot
+from tablestage.runtime.content.documents import PackError, Spot
 from tablestage.runtime.kernel import commands as c
 from tablestage.runtime.kernel.affordances import DERIVED_ROLES
 from tablestage.runtime.kernel.apply import apply
@@ -14,8 +15,31 @@ from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.kernel.vocabulary import Linker
 
+P = ParamSpec("P")
+S = TypeVar("S", bound="Seeding")
+
 _AUDIENCES = ("others", "party")
 _CALLED = {"subject": "person", "resource": "thing", "route": "door", "commitment": "goal"}
+RESERVED = frozenset((*DERIVED_ROLES, *_AUDIENCES))
+
+
+def goes_on(step: Callable[Concatenate[S, P], None]) -> Callable[Concatenate[S, P], None]:
+    """Marks a step whose mistake is noted, so that the later steps' mistakes are found in the same run."""
+
+    @wraps(step)
+    def noted(seeding: S, /, *args: P.args, **keywords: P.kwargs) -> None:
+        try:
+            step(seeding, *args, **keywords)
+        except PackError as error:
+            seeding.errors.append(error)
+
+    return noted
+
+
+def no_such(key: str, kind: str, ids: Iterable[str]) -> str:
+    near = get_close_matches(key, list(ids), 1)
+    mend = f"The nearest is `{near[0]}`" if near else "Add it, or correct the id"
+    return f"no {kind} has the id `{key}`. {mend}"
 
 
 class Seeding:
@@ -23,8 +47,18 @@ class Seeding:
         self.state = State()
         self.commands: list[c.Authored] = []
         self.verbs: list[str] = []  # Named before any is defined, so that one can grant a later one.
+        self.errors: list[PackError] = []
         self._root = root
         self._ids: dict[str, tuple[str, Id]] = {}
+
+    @property
+    def ids(self) -> dict[tuple[str, str], Id]:
+        """The kernel's ids, by kind and the pack's own id in lower case."""
+        return {(kind, key): id for key, (kind, id) in self._ids.items()}
+
+    def must_be_sound(self) -> None:
+        if self.errors:
+            raise self.errors[0]
 
     def run(self, spot: Spot, kind: type[c.Authored], **fields: Any) -> Id | None:
         """Returns the id that the command made, if it made one."""
@@ -41,7 +75,7 @@ class Seeding:
     def name(self, spot: Spot, key: str | None, kind: str, id: Id) -> None:
         if key is None:
             return
-        if key.casefold() in self._ids or key in (*DERIVED_ROLES, *_AUDIENCES):
+        if key.casefold() in self._ids or key in RESERVED:
             raise spot.at("id").error(f"the id `{key}` is taken. Choose another.")
         self._ids[key.casefold()] = kind, id
 
@@ -69,6 +103,5 @@ class Seeding:
         kind, id = self._ids.get(key.casefold(), ("", Id("")))
         if kind in kinds:
             return id
-        near = get_close_matches(key, [other for other, (kind, _) in self._ids.items() if kind in kinds], 1)
-        mend = f"The nearest is `{near[0]}`" if near else "Add it, or correct the id"
-        raise ValueError(f"no {' or '.join(_CALLED.get(kind, kind) for kind in kinds)} has the id `{key}`. {mend}")
+        others = (other for other, (kind, _) in self._ids.items() if kind in kinds)
+        raise ValueError(no_such(key, " or ".join(_CALLED.get(kind, kind) for kind in kinds), others))

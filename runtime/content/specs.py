@@ -80,6 +80,7 @@ class FactSpec(Spec):
     id: Key | None = None
     text: Key
     about: Many[str] = []
+    difficulty: Literal["easy", "medium", "hard"] | None = None
 
 
 class SecretSpec(FactSpec):
@@ -146,6 +147,7 @@ class NpcSpec(PlayerSpec):
     voice: str = ""
     samples: Many[Exchange] = []
     secrets: Many[Annotated[SecretSpec, _short_for("text")]] = []
+    findable: Facts = []
     offers: Many[OfferSpec] = []
     members: Many[Key] = []
     store: Key | None = None

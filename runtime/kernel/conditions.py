@@ -45,7 +45,7 @@ def watches(condition: v.Condition) -> str:
             return f"flag:{condition.flag}"
         case v.After():
             return "clock"
-        case v.StatusIs():
+        case v.StatusIs() | v.PartySize():
             return "status"
         case _:
             return "anything"
@@ -94,6 +94,8 @@ def _holds(frame: Frame, test: v.Condition) -> bool:
         case v.Regards():
             mind = state.minds[state.get(id(test.regards), Subject).id]
             return mind.attitudes.get(id("actor"), Attitude()).regard >= test.at_least
+        case v.PartySize():
+            return len(state.party()) >= test.players
         case v.Fighting():
             return state.fight_of(id(test.fighting)) is not None
         case _:

@@ -51,7 +51,9 @@ def _cost(frame: Frame, effect: v.Effect, may_bypass: bool) -> int:
         case v.Tell() | v.Describe() | v.Report() | v.StateFact() | v.Advance():
             allowed = True
         case v.Reveal():
-            allowed = id(effect.reveal) in state.findable.get(id("here"), ()) and id(effect.to) == actor
+            fact = state.facts.get(id(effect.reveal))
+            sources = {id("here"), *(each.id for each in state.present(id("here")))}
+            allowed = fact is not None and fact.found_at in sources and id(effect.to) == actor
         case v.Declare():
             kind = {"place": "place", "person": "subject", "thing": "resource"}.get(effect.declare)
             # A route to a written place could lead around its lock. A creature always gets a name of its own.

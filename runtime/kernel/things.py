@@ -145,7 +145,8 @@ class Fact(Frozen):
     speaker: Id | None = None
     about: tuple[str, ...] = ()  # Words that bring it to mind, besides its own.
     secret: Secret | None = None
-    found_at: Id | None = None  # The place where a ruling may reveal it.
+    found_at: Id | None = None  # The place where a ruling may reveal it, or the person it may be got out of.
+    difficulty: Literal["easy", "medium", "hard"] | None = None  # Of finding it. Without one, the ruling says.
 
 
 class Knowledge(Frozen):

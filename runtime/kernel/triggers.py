@@ -49,7 +49,7 @@ def _touched(before: State, after: State, event: e.Event) -> Iterator[str]:
             yield f"flag:{event.flag}"
         case e.TimePassed():
             yield "clock"
-        case e.Retired() | e.SheetSet():
+        case e.Retired() | e.SheetSet() | e.Declared(thing=Subject()):
             yield "status"
         case e.Armed():
             yield from event.watches

@@ -134,9 +134,13 @@ class Fighting(Test):
     fighting: SubjectRef
 
 
+class PartySize(Test):
+    players: int  # At least this many are in the story.
+
+
 Condition = Annotated[
     At | Holds | FlagIs | Knows | StatusIs | LatchIs | Unlockable | Portable | Same | Given | After | Offered | ToneIs
-    | Regards | Fighting,
+    | Regards | Fighting | PartySize,
     _ByFirstField(),
 ]  # fmt: skip
 

@@ -4,7 +4,7 @@ The model only chooses among these, so whatever a player types, nothing outside 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import regex
 
@@ -42,6 +42,7 @@ class Choice:
     label: str
     effects: tuple[v.Effect, ...]
     needs_roll: bool = False
+    difficulty: str | None = None  # The pack's, which stands whatever the model says.
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def docket_for(state: State, act: Act, seed: int, *, exploring: bool = False) ->
         choices = []
     allowed = [each for each in choices if not _refusal(state, act, "hard", each)]
     # The caps say which outcomes take a roll, so a model's "certain" can't skip one.
-    allowed = [Choice(c.label, c.effects, c.needs_roll or bool(_refusal(state, act, "certain", c))) for c in allowed]
+    allowed = [replace(c, needs_roll=c.needs_roll or bool(_refusal(state, act, "certain", c))) for c in allowed]
     failures = [
         Choice(
             "time is lost", (v.Tell(tell="It doesn't work, and it takes a while.", to="actor"), v.Advance(advance=10))
@@ -174,6 +175,9 @@ def _choices(state: State, clause: Clause, scene: Scene, target: Seen | None, no
     elif target and "people" in groups and clause.opens_with(_SWAYS):
         if target.id in state.players:  # What a player's character makes of it is for that player to say.
             return
+        if admitted := list(_clues(state, clause, scene, notes, target.id)):
+            yield from admitted
+            return
         yield Choice(
             "they are moved",
             (_say("It seems to hit home."), v.Tell(tell="{actor} is very convincing.", to=target.id)),
@@ -226,15 +230,15 @@ def _wants_another(wanted: Phrase | None) -> bool:
     return wanted is not None and (bool(wanted.count) or (wanted.determiner in ("a", "an") and wanted.head in w.NOUNS))
 
 
-def _clues(state: State, clause: Clause, scene: Scene, notes: list[str]) -> Iterator[Choice]:
+def _clues(state: State, clause: Clause, scene: Scene, notes: list[str], teller: Id | None = None) -> Iterator[Choice]:
     known, said = state.knowledge[scene.actor.id], terms(clause.text)
-    facts = [
-        state.facts[id] for id in state.findable.get(scene.of.id, ()) if id not in known and id not in state.withheld
-    ]
+    hidden = state.findable.get(teller or scene.of.id, ())
+    facts = [state.facts[id] for id in hidden if id not in known and id not in state.withheld]
     pointed = [fact for fact in facts if said & terms(" ".join(fact.about))]
-    for letter, fact in zip("ABC", pointed or (facts if clause.opens_with(_SEARCHES) else ()), strict=False):
+    for letter, fact in zip("ABC", pointed or (facts if teller or clause.opens_with(_SEARCHES) else ()), strict=False):
         notes.append(f"Clue {letter}: {fact.text}")
-        yield Choice(f"find clue {letter}", (v.Reveal(reveal=fact.id), v.Advance(advance=5)))
+        found = (v.Reveal(reveal=fact.id), v.Advance(advance=5))
+        yield Choice(f"find clue {letter}", found, bool(teller), fact.difficulty)
 
 
 def _finds(wanted: Phrase) -> Iterator[Choice]:

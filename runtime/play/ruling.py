@@ -35,6 +35,7 @@ async def rule(crew: Crew, docket: Docket, calls: list[Call]) -> tuple[Stakes, s
     failures = {choice.label: choice for choice in docket.failures}
     reply = await models.json(choice_request(prompts, docket), calls)
     verdict, success, failure = reply["difficulty"], successes[reply["success"]], failures[reply["failure"]]
+    verdict = success.difficulty or verdict
     if verdict == "impossible":
         return IMPOSSIBLE, ""
     if verdict == "certain" and success.needs_roll:
