@@ -40,7 +40,9 @@ class Apps:
 
         connections, engine, notes = Connections(), Engine(self.engine), Notes(self.settings, self.access)
         house = House(self.settings, self.site, self.roster, connections, worlds, clock, speech, engine, notes)
-        desk = Desk(self.settings, self.site, self.panel, self.roster, connections, worlds, restart, engine, notes)
+        desk = Desk(
+            self.settings, self.site, self.panel, self.roster, connections, worlds, restart, engine, notes, clock
+        )
         players, operator, sittings = player_app(house), operator_app(desk), Sittings()
         players.include_router(agent_routes(house, worlds, sittings))
         operator.include_router(token_routes(house, worlds, sittings))

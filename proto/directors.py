@@ -109,3 +109,6 @@ class Report(Part):
     members: list[MemberReport]
     places: list[Sighting]
     directives: list[Progress]
+    priorities: dict[str, str] = {}
+    """Those of the pack's that can be pursued now. A `priority` with one's name sets members about its tasks."""
+    in_force: list[str] = []

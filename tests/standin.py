@@ -142,6 +142,12 @@ class StandIn:
         if lane == "player" and "response_format" in body:
             options = body["response_format"]["json_schema"]["schema"]["properties"]["do"]["enum"]
             return {"do": random.Random(body["seed"]).choice(options)}
+        if lane == "persona" and "response_format" in body:
+            properties, chance = (
+                body["response_format"]["json_schema"]["schema"]["properties"],
+                random.Random(body["seed"]),
+            )
+            return {name: chance.choice(each["enum"]) for name, each in properties.items()}
         if lane == "narrate":
             return "The air is cold and smells of rain."
         words = random.Random(f"{body['seed']}{text_of(body)}").sample(_WORDS, 14)

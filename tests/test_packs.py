@@ -102,7 +102,7 @@ TOBIN = ["u", "open the chest and take the key", "d", "d"]
         ("Salvage", [*SILVER, "use the skiff"]),
         ("The Easy Answer", [*TOBIN, "accuse Tobin"]),
         ("Rough Justice", ["out", "s", "in", *["stab Crane with the knife"] * 12]),
-        ("Noon", ["wait until noon"]),
+        ("Noon", ["wait until noon", *["wait a day"] * 7]),
     ],
 )
 @pytest.mark.parametrize("overrides", [{"engine_url": None}], indirect=True)

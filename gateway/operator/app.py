@@ -40,7 +40,7 @@ def operator_app(desk: Desk) -> FastAPI:
     app.include_router(fork_routes(desk))
     app.include_router(edit_routes(desk))
     if desk.settings.dev:
-        app.include_router(dev_routes(desk.office))
+        app.include_router(dev_routes(desk.office, desk.clock))
 
     @app.get("/")
     async def page() -> FileResponse:

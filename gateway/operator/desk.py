@@ -7,6 +7,7 @@ from tablestage.config.settings import Settings
 from tablestage.gateway.connections import Connections
 from tablestage.gateway.notes import Notes
 from tablestage.gateway.site import Site
+from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.office import Office
 from tablestage.runtime.rules.engine import Engine
 from tablestage.runtime.store.roster import Roster
@@ -38,3 +39,4 @@ class Desk:
     restart: asyncio.Event
     engine: Engine
     notes: Notes
+    clock: TurnClock

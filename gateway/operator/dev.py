@@ -8,10 +8,11 @@ from pydantic import TypeAdapter
 
 from tablestage.actors.census import census
 from tablestage.proto import dev
+from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.table.workshop import Workshop
 
 
-def dev_routes(workshop: Workshop) -> APIRouter:
+def dev_routes(workshop: Workshop, clock: TurnClock) -> APIRouter:
     router = APIRouter(prefix="/dev")
 
     @router.get("")
@@ -30,7 +31,9 @@ def dev_routes(workshop: Workshop) -> APIRouter:
             case dev.MoveSubject():
                 return await workshop.move_subject(asked)
             case dev.AdvanceTime():
-                return await workshop.advance_time(asked)
+                await workshop.advance_time(asked)
+                await clock.catch_up(asked.world)
+                return await workshop.head(asked.world)
             case dev.FixSeed():
                 return await workshop.fix_seed(asked)
             case _:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from tablestage.runtime.content import specs as s
 from tablestage.runtime.content.documents import Document, Spot
 from tablestage.runtime.content.institutions import charter
+from tablestage.runtime.content.living import Livening
 from tablestage.runtime.content.seeding import Seeding, goes_on
 from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel import commands as c
@@ -74,7 +75,9 @@ class Builder(Seeding):
             self._facts(spot.at("findable"), location.findable, found_at=self.id(spot, location.id, "place"))
         for spot, holder, thing in goods:
             self._stock(spot, holder, thing)
+        livening = Livening(self, top, campaign, people)
         self._verbs(top, campaign.verbs)
+        livening.finish()
         self._gauges(top, campaign.observations)
         named: list[tuple[Spot, s.NamedSpec]] = [(spot, spec) for spot, spec, _ in holders]
         for spot, spec in named + [(spot, thing) for spot, _, thing in goods]:

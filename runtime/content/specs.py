@@ -39,6 +39,7 @@ def _minutes(value: Any) -> Any:
 
 Many = Annotated[list[T], BeforeValidator(_listed)]
 Key = Annotated[str, Field(min_length=1)]
+TimeOfDay = Annotated[int, BeforeValidator(_minutes)]
 
 
 class Spec(BaseModel):
@@ -115,6 +116,9 @@ class GoalSpec(Spec):
     kind: Literal["routine", "obligation", "goal"] = "goal"
     within: int | None = Field(None, ge=0)
     urgency: int = Field(1, ge=0)
+    patience: int = Field(1, ge=0, le=10**6)
+    when: Many[Any] = []
+    steps: Many[Any] = []
 
 
 class OfferSpec(Spec):
@@ -151,6 +155,11 @@ class NpcSpec(PlayerSpec):
     offers: Many[OfferSpec] = []
     members: Many[Key] = []
     store: Key | None = None
+    can: Many[Key] = []
+    gossips: bool = True
+    routines: Many[Any] = []
+    offices: Many[Any] = []
+    council: dict[str, Any] | None = None
 
 
 class EncounterSpec(Spec):
@@ -176,13 +185,15 @@ class CampaignSpec(Spec):
     maturity_tier: Key = "standard"
     image_maturity_tier: str = ""
     start: Key
-    opens_at: Annotated[int, BeforeValidator(_minutes)] = 8 * 60
+    opens_at: TimeOfDay = 8 * 60
     rulings: RulingLimits = RulingLimits()
     player: PlayerSpec = Field(default_factory=lambda: PlayerSpec(name="Traveller"))
     things: Things = []
     facts: Facts = []
     verbs: Many[dict[str, Any]] = []
     observations: Many[dict[str, Any]] = []
+    news: Many[Any] = []
+    rides: Many[Any] = []
 
 
 class StateSpec(Spec):

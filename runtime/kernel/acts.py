@@ -77,7 +77,8 @@ def perform(frame: Frame, act: Act, *, following: bool = False) -> None:
         outcome, conclude = by_chance(frame, act, chancy)
         outcomes.append(outcome)
     if wording := next((outcome.wording for outcome in reversed(outcomes) if outcome.wording), None):
-        frame.tell([act.actor], wording.actor, wording.others if act.actor in state.players else "")
+        unseen = frame.lot is not None  # Off screen there may be no onlooker, and the chronicle needs their words.
+        frame.tell([act.actor], wording.actor, wording.others if act.actor in state.players or unseen else "")
         frame.tell(frame.others(), wording.others)
     for outcome in outcomes:
         bring_about(frame, outcome.effects)

@@ -3,6 +3,8 @@
 from typing import Any, assert_never
 
 from tablestage.runtime.kernel import events as e
+from tablestage.runtime.kernel import life
+from tablestage.runtime.kernel.agenda import fold
 from tablestage.runtime.kernel.amended import amend
 from tablestage.runtime.kernel.glimpses import look_back, take_stock
 from tablestage.runtime.kernel.names import head_of, name_key
@@ -74,6 +76,7 @@ def apply(state: State, event: e.Event) -> None:
                 if other in state.minds and other != event.actor:
                     _attend(state, other, event.actor, *(id for id in event.roles.values() if id != other))
             _spotlight(state, event)
+            state.lived = 0 if event.actor in state.players else state.lived
         case e.Perceived():
             for witness in event.witnesses:
                 _remember(state, witness, event.percept)
@@ -99,7 +102,7 @@ def apply(state: State, event: e.Event) -> None:
         case e.Followed():
             _mind(state, event.who, leader=event.leader)
         case e.TimePassed():
-            state.clock += event.minutes
+            state.clock, state.lived = state.clock + event.minutes, 0
         case e.Staked():
             _mind(state, event.actor, stakes=event.stakes)
         case e.Ruled():
@@ -144,6 +147,8 @@ def apply(state: State, event: e.Event) -> None:
             state.names[f"subject:{name_key(event.character.name)}"] = event.who
         case e.Withheld():
             _withhold(state, event)
+        case life.Enlivened() | life.Lived() | life.Scheduled() | life.Appointed() | life.Resolved():
+            fold(state, event)
         case _:
             assert_never(event)
 

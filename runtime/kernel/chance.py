@@ -1,5 +1,6 @@
 """An act's outcome, where it is drawn: weighted bands, the rules, or the stakes of a ruling."""
 
+from bisect import bisect
 from collections.abc import Callable
 from itertools import accumulate
 
@@ -42,12 +43,14 @@ def by_chance(frame: Frame, act: Act, case: Case) -> tuple[Outcome, Callable[[],
 
 def _band(frame: Frame, act: Act, case: Case) -> Outcome:
     sides = sum(band.weight for band in case.bands)
-    draw = fate_of(frame, act, RollNeeded(kind="bands")).draws[0] % sides
     tops = list(accumulate(band.weight for band in case.bands))
+    if frame.lot is not None:
+        return case.bands[bisect(tops, frame.lot % sides)]
+    draw = fate_of(frame, act, RollNeeded(kind="bands")).draws[0] % sides
     ranges = (f"{low + 1} to {top}" if top > low + 1 else str(top) for low, top in zip([0, *tops], tops, strict=False))
     stakes = f"One outcome each for {', '.join(ranges)}."
     show_roll(frame, Roll(roller=act.actor, label=act.verb, dice=(Die(sides=sides, value=draw + 1),), stakes=stakes))
-    return next(band for band, top in zip(case.bands, tops, strict=True) if draw < top)
+    return case.bands[bisect(tops, draw)]
 
 
 def _by_rules(frame: Frame, act: Act, check: Check, victims: tuple[Id, ...]) -> Resolution:

@@ -7,6 +7,7 @@ from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trig
 from tablestage.runtime.kernel.editions import Edition
 from tablestage.runtime.kernel.fates import Fate, RollNeeded
 from tablestage.runtime.kernel.gauges import Gauge
+from tablestage.runtime.kernel.life import Spring
 from tablestage.runtime.kernel.percepts import Manner, Percept
 from tablestage.runtime.kernel.sheets import Action, Build
 from tablestage.runtime.kernel.things import (
@@ -82,6 +83,7 @@ class Direct(Frozen):
 
     commitment: Commitment
     offer: Offer | None = None
+    priority: str = ""  # One of its council's, which this puts first.
 
 
 class Account(Frozen):
@@ -89,6 +91,12 @@ class Account(Frozen):
 
     commitment: Id
     reason: str = ""
+
+
+class Live(Frozen):
+    """The next step of the agenda. `choice` is the leader's, when that step is a council."""
+
+    choice: tuple[str, ...] = ()
 
 
 class Authored(Frozen):
@@ -126,6 +134,10 @@ class Define(Authored):
 
 class Install(Authored):
     gauge: Gauge
+
+
+class Enliven(Authored):
+    spring: Spring
 
 
 class Specialise(Authored):
@@ -222,7 +234,7 @@ Command = (
     Act | Think | Found | Introduce | Establish | Bind | Stock | Define | Specialise | Arm | Decree | Activate | Stake
     | Update | CorrectFact | CorrectPersona
     | Govern | Join | Withhold | Throw | Exchange | Proceed | Pass | Consult | ReplaceSeed | Direct | Account
-    | Install
+    | Install | Enliven | Live
 )  # fmt: skip
 
 

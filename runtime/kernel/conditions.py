@@ -96,6 +96,8 @@ def _holds(frame: Frame, test: v.Condition) -> bool:
             return mind.attitudes.get(id("actor"), Attitude()).regard >= test.at_least
         case v.PartySize():
             return len(state.party()) >= test.players
+        case v.InOffice():
+            return state.holders.get(test.office) == id(test.who)
         case v.Fighting():
             return state.fight_of(id(test.fighting)) is not None
         case _:

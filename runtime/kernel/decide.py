@@ -15,6 +15,7 @@ from tablestage.runtime.kernel.fates import RollNeeded
 from tablestage.runtime.kernel.fights import muster
 from tablestage.runtime.kernel.frame import Frame
 from tablestage.runtime.kernel.joining import join
+from tablestage.runtime.kernel.living import enliven, follow_up, live
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.resolving import conclude, fate_of, goods_from, resolve, show_roll, stage_of
 from tablestage.runtime.kernel.rounds import pass_turn, proceed
@@ -32,6 +33,8 @@ def decide(state: State, command: c.Command) -> list[e.Event] | c.Refusal:
             _authorise(frame, command)
         _run(frame, command)
         settle(frame, state)
+        if follow_up(frame):
+            settle(frame, state)
         muster(frame, state)
     except c.Refused as refused:
         return refused.refusal
@@ -80,6 +83,10 @@ def _run(frame: Frame, command: c.Command) -> None:
             direct(frame, command)
         case c.Account():
             account(frame, command)
+        case c.Enliven():
+            enliven(frame, command.spring)
+        case c.Live():
+            live(frame, command)
         case c.Install():
             frame.emit(e.Gauged(gauge=command.gauge))
         case c.ReplaceSeed():

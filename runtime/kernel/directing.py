@@ -3,14 +3,32 @@
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.commands import Account, Direct, Refused
 from tablestage.runtime.kernel.frame import Frame, capitalised
+from tablestage.runtime.kernel.life import Policy, Resolved
 from tablestage.runtime.kernel.names import definite, indefinite
 from tablestage.runtime.kernel.state import NOTHING_COMES
-from tablestage.runtime.kernel.things import Offer, Resource, Subject
+from tablestage.runtime.kernel.things import Commitment, Directed, Id, Offer, Resource, Subject
 
 MOST_STANDING = 12  # For one member, from one institution. Each may reach a prompt.
 
 
 def direct(frame: Frame, command: Direct) -> None:
+    """An outside director's. While it goes on directing, the institution's own leader is not asked."""
+    bind(frame, command)
+    state, directive = frame.state, command.commitment.directive
+    if directive and (council := state.councils.get(directive.by)):
+        old, first = state.policies.get(council.name, Policy()), (command.priority,) if command.priority else ()
+        ranking, in_force = (tuple(dict.fromkeys((*first, *each))) for each in (old.ranking, old.in_force))
+        policy = Policy(ranking=ranking, in_force=in_force[: council.at_once], directed_at=state.clock)
+        if policy != old:
+            frame.emit(Resolved(council=council.name, policy=policy))
+
+
+def first_among(institution: Subject, member: Id, text: str) -> Commitment:
+    text = f"{capitalised(definite(institution))} asks you to put this first: {text}"
+    return Commitment(kind="goal", who=member, text=text, directive=Directed(by=institution.id, kind="priority"))
+
+
+def bind(frame: Frame, command: Direct) -> None:
     state, duty = frame.state, command.commitment
     if state.phase != "active":
         raise Refused("The story has ended.")

@@ -14,8 +14,10 @@ from tablestage.runtime.kernel.declaring import establish, introduce, teach
 from tablestage.runtime.kernel.equipping import equip, supply
 from tablestage.runtime.kernel.frame import Frame, Unbound
 from tablestage.runtime.kernel.names import numbered
+from tablestage.runtime.kernel.offices import appoint, vacate
 from tablestage.runtime.kernel.perception import sight_of
 from tablestage.runtime.kernel.percepts import Percept
+from tablestage.runtime.kernel.riding import travel
 from tablestage.runtime.kernel.speech import gesture, speak
 from tablestage.runtime.kernel.state import NOTHING_COMES
 from tablestage.runtime.kernel.things import (
@@ -92,6 +94,10 @@ def _effect(frame: Frame, effect: v.Effect) -> None:
             if verb not in state.verbs:
                 raise Refused(f"There is no verb {verb!r}.")
             frame.emit(e.Permitted(who=_living(frame, who), verb=verb, allowed=isinstance(effect, v.Grant)))
+        case v.Appoint():
+            appoint(frame, effect.to, _living(frame, effect.appoint))
+        case v.Vacate():
+            vacate(frame, effect.vacate)
         case v.Commit():
             commitment = Commitment(
                 id=state.next_id(),
@@ -217,7 +223,7 @@ def _subject(frame: Frame, new: v.Declare) -> Id:
 
 def _minutes(frame: Frame, effect: v.Advance) -> int:
     if effect.advance == "travel":
-        return frame.state.get(frame.id("door"), Route).minutes
+        return travel(frame, frame.state.get(frame.id("door"), Route))
     if effect.advance != "chosen":
         return effect.advance
     minutes = frame.act.minutes if frame.act and frame.act.minutes is not None else DEFAULT_WAIT

@@ -8,6 +8,7 @@ from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trig
 from tablestage.runtime.kernel.editions import Edition
 from tablestage.runtime.kernel.fates import Fate
 from tablestage.runtime.kernel.gauges import Gauge
+from tablestage.runtime.kernel.life import LifeEvent
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.things import (
     Campaign,
@@ -293,6 +294,6 @@ Event = Annotated[
     | Specialised | Permitted | Armed | Fired | Acted | Perceived | Moved | Transferred | LatchSet | FlagSet
     | OffersSet | Swayed | Followed | TimePassed | Staked | Ruled | Rolled | SheetSet | Retired | Ended
     | Amended | Updated
-    | Governed | Recast | Withheld | Rewound | RulesChosen | OwedSet | FightSet | SeedReplaced | Gauged,
+    | Governed | Recast | Withheld | Rewound | RulesChosen | OwedSet | FightSet | SeedReplaced | Gauged | LifeEvent,
     Field(discriminator="type"),
 ]  # fmt: skip

@@ -42,6 +42,7 @@ class Frame:
     act: Act | None = None
     events: list[Event] = field(default_factory=list)
     ruling: bool = False
+    lot: int | None = None  # A routine's own draw, which leaves the table's dice alone.
 
     def emit(self, *events: Event) -> None:
         for event in events:

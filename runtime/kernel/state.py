@@ -6,6 +6,7 @@ from collections.abc import Iterator, MutableMapping
 from dataclasses import dataclass, field, fields
 from typing import Literal, TypeVar
 
+from tablestage.runtime.kernel import life
 from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
 from tablestage.runtime.kernel.commands import Refused
 from tablestage.runtime.kernel.gauges import Gauge
@@ -107,6 +108,20 @@ class State:
     gauges: Table[str, Gauge] = field(default_factory=dict)
     employers: Table[Id, tuple[Id, ...]] = field(default_factory=dict)  # By member, their institutions.
     directives: Table[Id, tuple[Id, ...]] = field(default_factory=dict)  # By institution: the open, and the latest.
+    agenda: tuple[tuple[int, str], ...] = ()  # When each pursuit and council is next due, the soonest first.
+    lived: int = 0  # The agenda's steps since a player acted or the clock moved.
+    slots: Table[str, life.Slot | None] = field(default_factory=dict)
+    busy: Table[Id, str] = field(default_factory=dict)  # By subject, the pursuit that they are in the middle of.
+    pursuits: Table[str, life.Pursuit] = field(default_factory=dict)
+    councils: Table[str, life.Council] = field(default_factory=dict)
+    policies: Table[str, life.Policy] = field(default_factory=dict)
+    sittings: tuple[life.Sitting, ...] = ()
+    offices: Table[str, life.Office] = field(default_factory=dict)
+    holders: Table[str, Id | None] = field(default_factory=dict)
+    titles: Table[Id, tuple[str, ...]] = field(default_factory=dict)  # By subject, their offices.
+    news: Table[Id, life.News] = field(default_factory=dict)
+    rides: Table[Id, life.Ride] = field(default_factory=dict)
+    crossings: Table[Id, tuple[Id, ...]] = field(default_factory=dict)  # By route, the rides that alone can take it.
     # These two are not compared, because a sound snapshot may be older than they are.
     # By subject, the latest that they know other than by hearsay, which is most of `knowledge`.
     certainties: Table[Id, tuple[Id, ...]] = field(default_factory=dict, compare=False)

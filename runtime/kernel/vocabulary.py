@@ -34,6 +34,7 @@ LatchRef = Annotated[str, _to("route", "resource")]
 ThingRef = Annotated[str, _to("subject", "place", "resource", "route")]
 FactRef = Annotated[str, _to("fact")]
 CommitmentRef = Annotated[str, _to("commitment")]
+OfficeRef = Annotated[str, _to("office")]
 VerbRef = Annotated[str, _to("verb")]
 AudienceRef = Annotated[str, _to("subject", "place", "audience")]
 Count = Annotated[int, Field(ge=1, le=10**9)]
@@ -138,9 +139,14 @@ class PartySize(Test):
     players: int  # At least this many are in the story.
 
 
+class InOffice(Test):
+    office: OfficeRef
+    who: SubjectRef = "actor"
+
+
 Condition = Annotated[
     At | Holds | FlagIs | Knows | StatusIs | LatchIs | Unlockable | Portable | Same | Given | After | Offered | ToneIs
-    | Regards | Fighting | PartySize,
+    | Regards | Fighting | PartySize | InOffice,
     _ByFirstField(),
 ]  # fmt: skip
 
@@ -239,6 +245,15 @@ class Revoke(Frozen):
     source: SubjectRef = Field(default="actor", alias="from")
 
 
+class Appoint(Frozen):
+    appoint: SubjectRef
+    to: OfficeRef
+
+
+class Vacate(Frozen):
+    vacate: OfficeRef  # It passes to the next in its line.
+
+
 class Commit(Frozen):
     commit: str
     who: SubjectRef = "actor"
@@ -293,7 +308,7 @@ class End(Frozen):
 Effect = Annotated[
     Move | Transfer | Mint | Consume | SetLatch | SetFlag | Reveal | StateFact | Declare | Retire | Advance | Grant
     | Revoke | Commit | Discharge | Sway | Tell | Describe | Voice | Propose | Swap | Follow | End
-    | Supply | Afflict | Report,
+    | Supply | Afflict | Report | Appoint | Vacate,
     _ByFirstField(),
 ]  # fmt: skip
 

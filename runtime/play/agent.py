@@ -1,5 +1,6 @@
 """The play agent: runs a turn from its input to its close. It remembers nothing from one turn to the next."""
 
+import asyncio
 from contextlib import suppress
 
 import structlog
@@ -10,6 +11,7 @@ from tablestage.proto import messages as m
 from tablestage.runtime.kernel.commands import Act, Exchange, Proceed, Stake
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.play.consulting import CONSULTING, consult
+from tablestage.runtime.play.living.counsel import counsel
 from tablestage.runtime.play.narration import narrate
 from tablestage.runtime.play.outside.errands import run_errand
 from tablestage.runtime.play.outside.structured import reading_of
@@ -22,7 +24,17 @@ from tablestage.runtime.play.reading.results import Absent, Reading
 from tablestage.runtime.play.ruling import IMPOSSIBLE, rule
 from tablestage.runtime.play.table.orders import order_in
 from tablestage.runtime.play.table.passages import AGAIN
-from tablestage.runtime.play.table.tickets import Closing, Due, Mandate, Opening, Step, Superseded, Ticket, View
+from tablestage.runtime.play.table.tickets import (
+    Afterword,
+    Closing,
+    Due,
+    Mandate,
+    Opening,
+    Step,
+    Superseded,
+    Ticket,
+    View,
+)
 from tablestage.runtime.play.turn import Crew, Turn
 from tablestage.runtime.rules.engine import EngineError
 
@@ -38,7 +50,8 @@ class PlayAgent:
         structlog.contextvars.bind_contextvars(world=ticket.world, turn=ticket.turn)
         calling_for(ticket.world)
         with suppress(Superseded):
-            opening = await self._crew.worlds.begin(ticket.world, ticket.turn)
+            while isinstance(opening := await self._crew.worlds.begin(ticket.world, ticket.turn), list):
+                await counsel(self._crew, ticket.world, opening, seconds=self._crew.settings.play.council_seconds)
             if isinstance(opening, Step):
                 return opening
             if isinstance(opening, Mandate):
@@ -62,19 +75,26 @@ class PlayAgent:
     async def narrate(self, ticket: Ticket) -> None:
         structlog.contextvars.bind_contextvars(world=ticket.world, turn=ticket.turn)
         calling_for(ticket.world, "narration")
+        due = await self._crew.worlds.afterword(ticket.world, ticket.turn)
+        await asyncio.gather(self._write(ticket, due), counsel(self._crew, ticket.world, due.questions))
+
+    async def catch_up(self, world: str) -> None:
+        """All the off-screen work that is due, whatever the budget."""
+        await counsel(self._crew, world, await self._crew.worlds.stir(world, (), True), whole=True)
+
+    async def _write(self, ticket: Ticket, due: Afterword) -> None:
         crew = self._crew
         calls: list[Call] = []
         prose, tried = None, False
-        if due := await crew.worlds.afterword(ticket.world, ticket.turn):
-            try:
-                if due.deed:
-                    wording = await portray(crew.models, crew.prompts, due.deed, due.limits, due.seed, calls)
-                    await crew.worlds.word(ticket.world, ticket.turn, wording, calls)
-                    calls = []
-                if due.moment:
-                    prose, tried = await narrate(crew.models, crew.prompts, due.moment, calls), True
-            except ModelError as error:
-                log.warning("narration failed; the plain text stands", reason=error.text)
+        try:
+            if due.deed:
+                wording = await portray(crew.models, crew.prompts, due.deed, due.limits, due.seed, calls)
+                await crew.worlds.word(ticket.world, ticket.turn, wording, calls)
+                calls = []
+            if due.moment:
+                prose, tried = await narrate(crew.models, crew.prompts, due.moment, calls), True
+        except ModelError as error:
+            log.warning("narration failed; the plain text stands", reason=error.text)
         await crew.worlds.finish(ticket.world, ticket.turn, prose, calls, tried)
 
     async def warm(self, ticket: Ticket) -> None:

@@ -74,6 +74,10 @@ class TurnClock:
         if world not in self._tasks.values():
             await self.resume(world)
 
+    async def catch_up(self, world: str) -> None:
+        """The operator has moved the clock on."""
+        await self._agent.catch_up(world)
+
     async def hush(self, world: str) -> None:
         """Someone is speaking. Warming the caches would take the cores that hearing them needs."""
         if warming := self._warming.pop(world, None):

@@ -1,17 +1,18 @@
 """Turns a directive into commitments, by what the institution knows, and an errand into its member's next act."""
 
-from collections import deque
 from collections.abc import Sequence
 from typing import Literal
 
 from tablestage.proto import agents as a
 from tablestage.proto import directors as d
 from tablestage.runtime.kernel.commands import Act, Direct, Refused
+from tablestage.runtime.kernel.directing import first_among
 from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.kernel.names import definite, indefinite
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.state import State
-from tablestage.runtime.kernel.things import Commitment, Directed, Frozen, Id, Offer, Route, Subject
+from tablestage.runtime.kernel.things import Commitment, Directed, Frozen, Id, Offer, Subject
+from tablestage.runtime.kernel.walking import first_step
 from tablestage.runtime.play.outside.choosing import by_verb
 from tablestage.runtime.play.outside.intelligence import Intelligence, plain_verbs
 
@@ -45,8 +46,9 @@ def commands_for(known: Intelligence, directive: d.Directive) -> tuple[list[Dire
 
     match directive:
         case d.Priority():
-            text = f"put this first: {directive.text}"
-            return [Direct(commitment=bind(each, text, "goal")) for each in _minded(known, directive.members)], None
+            name, text = known.priority(directive.text)
+            duties = (first_among(known.institution, each.id, text) for each in _minded(known, directive.members))
+            return [Direct(commitment=duty, priority=name) for duty in duties], None
         case d.Posture():
             toward = known.person(directive.toward)
             text = f"{_STANCES[directive.stance].format(definite(state.things[toward]))}."
@@ -77,15 +79,7 @@ def way_on(state: State, plan: Plan) -> Act | None:
     start = state.get(plan.member, Subject).place
     if plan.place in (None, start) or start is None:
         return None
-    firsts: dict[Id, Id | None] = {start: None}
-    frontier = deque([start])
-    while frontier and plan.place not in firsts:
-        near = frontier.popleft()
-        for far in (state.get(id, Route).far_end(near) for id in state.routes.get(near, ())):
-            if far not in firsts:
-                firsts[far] = firsts[near] or far
-                frontier.append(far)
-    if not plan.place or (first := firsts.get(plan.place)) is None:
+    if not plan.place or (first := first_step(state, start, plan.place)) is None:
         raise Refused("You know no way there.")
     return Act(actor=plan.member, verb="go", roles={"destination": first})
 

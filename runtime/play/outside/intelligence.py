@@ -9,7 +9,10 @@ from tablestage.proto import directors as d
 from tablestage.runtime.kernel.acts import verbs_known
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.commands import Refused
+from tablestage.runtime.kernel.conditions import all_hold
+from tablestage.runtime.kernel.frame import Frame
 from tablestage.runtime.kernel.glimpses import glimpse_of
+from tablestage.runtime.kernel.life import SHARE_NEWS, Policy, Priority
 from tablestage.runtime.kernel.names import name_key
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Commitment, Glimpse, Id, Subject
@@ -26,7 +29,9 @@ def plain_verbs(state: State, member: Id) -> list[Affordance]:
         return any(case.check and case.check.kind != "skill" for case in (verb, *verb.cases))
 
     return [
-        each for each in verbs_known(state, member) if each.verb not in (*WITH_TEXT, "wait") and not is_violent(each)
+        each
+        for each in verbs_known(state, member)
+        if each.verb not in (*WITH_TEXT, "wait", SHARE_NEWS) and not is_violent(each)
     ]
 
 
@@ -47,6 +52,20 @@ class Intelligence:
     @cached_property
     def places(self) -> dict[Id, Glimpse]:
         return self.state.glimpses.get(self.institution.id, {}) | self.watched
+
+    @cached_property
+    def priorities(self) -> list[Priority]:
+        """Those of its council's that can be pursued now."""
+        if (council := self.state.councils.get(self.institution.id)) is None:
+            return []
+        leader = self.state.holders.get(council.leader)
+        frame = Frame(self.state, {"actor": leader} if leader else {})
+        return [each for each in council.priorities if all_hold(frame, each.when)]
+
+    def priority(self, words: str) -> tuple[str, str]:
+        """The name and text of the one that the words mean. Other words are a priority with no name."""
+        meant = (each for each in self.priorities if name_key(words) in (name_key(each.name), name_key(each.text)))
+        return next(((each.name, each.text) for each in meant), ("", words))
 
     def member(self, name: str) -> Subject:
         if found := self._named(name, self.institution.members):
@@ -86,6 +105,8 @@ class Intelligence:
                 for place, seen in self.places.items()
             ],
             directives=[self._progress(each) for each in duties],
+            priorities={each.name: each.text for each in self.priorities},
+            in_force=list(state.policies.get(self.institution.id, Policy()).in_force),
         )
 
     def _of_member(self, member: Subject) -> d.MemberReport:
@@ -149,4 +170,6 @@ def report_prose(report: d.Report) -> str:
         when = f"At {seen.time}" if seen.stale else "Now"
         lines.append(f"{when}, in {seen.place}: {', '.join(seen.people) or 'nobody'}; {goods(seen.things)}.")
     lines += (f"To {each.member}, {each.status}: {each.text} {each.reason}".strip() for each in report.directives[-8:])
+    for name, text in report.priorities.items():
+        lines.append(f"Priority “{name}”, {'in force' if name in report.in_force else 'open to you'}: {text}")
     return "\n".join(lines)

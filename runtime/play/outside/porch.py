@@ -48,6 +48,7 @@ class Porch(Tables):
         for seat in table.everyone() if table.state.get(subject, Subject).members else [subject]:
             await table.mail.revealed(table.reader(seat))
         turns = self._turns(world)
+        turns.offstage.catch_up()
         table, state = turns.table, turns.table.state
         me, reader = state.get(subject, Subject), table.reader(subject)
         latest = table.mail.shown(reader)

@@ -4,17 +4,19 @@ A small model tells any secret that is in its prompt. So a Persona is given its 
 terms for giving the secret up are met.
 """
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from itertools import groupby, takewhile
 
 import regex
 
 from tablestage.runtime.kernel.apply import LONGEST_REMEMBERED
 from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.kernel.names import definite
+from tablestage.runtime.kernel.offices import titles_of
 from tablestage.runtime.kernel.percepts import Percept, Scene
 from tablestage.runtime.kernel.state import Attitude, State
 from tablestage.runtime.kernel.things import Fact, Id, Subject
+from tablestage.runtime.kernel.tidings import latest_news
 from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.projector import introduced, listed, offer_prose, prose
 from tablestage.runtime.play.prompting import Limits
@@ -32,6 +34,7 @@ _FIRST_PERSON = {
     "your": "my", "yours": "mine", "yourself": "myself",
 }  # fmt: skip
 _AFTER_OBJECT = w.FUNCTION_WORDS | w.NUMBERS.keys() | w.THINGS
+_NEWS = terms("news new gossip rumour rumor lately latest recently today yesterday changed miss away")
 _FEELINGS = (
     (-4, "You hate"),
     (-1, "You are angry with"),
@@ -95,8 +98,12 @@ def _lines(percepts: list[Percept], reader: Id) -> list[str]:
 def _identity(state: State, me: Subject) -> str:
     commitments = (state.commitments[id] for id in state.minds[me.id].commitments)
     goals = [each.text for each in commitments if each.kind != "obligation"][:3]
+    return " ".join((identity_of(me), *titles_of(state, me.id), *goals))
+
+
+def identity_of(me: Subject) -> str:
     who = f"You are {definite(me)}{f', the {me.role}' if me.role else ''}."
-    return " ".join(filter(None, (who, me.personality.character, me.personality.voice, *goals)))
+    return " ".join(filter(None, (who, me.personality.character, me.personality.voice)))
 
 
 def _setting(scene: Scene) -> Iterator[str]:
@@ -139,6 +146,9 @@ def _in_mind(
     if any(p.kind == "speech" and not p.by(partner) for p in fresh):
         raised = terms(" ".join(p.text for p in fresh if p.by(partner)))
         facts = [fact for fact in facts if not fact.speaker or raised & terms(fact.text)]
+    if terms(topic) & _NEWS:
+        heard = _unspoken((state.facts[id] for id in latest_news(state, me.id)), window)
+        facts = [*(fact for fact in facts[:1] if fact.id in state.news), *heard][:1] or facts
     if not facts and not hints and ("?" in topic or not news or any(p.manner == "asked" for p in fresh)):
         facts = _untold(state, me.id, window)
     # A secret that is touched on comes before whatever else is, be it to keep it or to give it up.
@@ -183,11 +193,13 @@ def _openings(state: State, scene: Scene, partner: Id, topic: str) -> Iterator[s
 
 def _untold(state: State, me: Id, window: list[Percept]) -> list[Fact]:
     """For an open question: the first thing that it knows and hasn't lately spoken of."""
+    background = takewhile(lambda each: each[1].source == "background", state.knowledge[me].items())
+    return _unspoken((state.facts[id] for id, _ in background), window)
+
+
+def _unspoken(facts: Iterable[Fact], window: list[Percept]) -> list[Fact]:
     spoken = terms(" ".join(percept.text for percept in window if percept.kind == "speech"))
-    for id, knowledge in state.knowledge[me].items():
-        if knowledge.source != "background":
-            break
-        fact = state.facts[id]
+    for fact in facts:
         if not fact.secret and len(terms(fact.text) & spoken) * 3 < len(terms(fact.text)):
             return [fact]
     return []

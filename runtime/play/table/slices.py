@@ -6,6 +6,7 @@ from dataclasses import replace
 import regex
 
 from tablestage.runtime.kernel.acts import verbs_known
+from tablestage.runtime.kernel.life import SHARE_NEWS
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.percepts import Percept, Scene
 from tablestage.runtime.kernel.state import State
@@ -24,7 +25,8 @@ _RULES_ONLY = {"cases": (), "requires": (), "effects": (), "bands": (), "check":
 
 
 def view_of(table: Table, who: Id) -> View:
-    verbs = tuple(each.model_copy(update=_RULES_ONLY) for each in verbs_known(table.state, who) if each.verb != VERB)
+    typed = (each for each in verbs_known(table.state, who) if each.verb not in (VERB, SHARE_NEWS))
+    verbs = tuple(each.model_copy(update=_RULES_ONLY) for each in typed)
     return View(scene_of(table.state, who), verbs, Limits.of(table.state.campaign.governance))
 
 

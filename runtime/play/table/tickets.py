@@ -11,6 +11,7 @@ from tablestage.runtime.kernel.commands import Command
 from tablestage.runtime.kernel.fates import RollNeeded
 from tablestage.runtime.kernel.percepts import Percept, Scene
 from tablestage.runtime.kernel.things import Frozen, Id
+from tablestage.runtime.play.living.questions import Question
 from tablestage.runtime.play.narration import Moment
 from tablestage.runtime.play.outside.intents import Intent
 from tablestage.runtime.play.personas.briefing import Briefing
@@ -154,6 +155,7 @@ class Afterword:
     deed: Deed | None
     limits: Limits
     seed: int
+    questions: Sequence[Question] = ()  # For the leaders whose councils have sat.
 
 
 @dataclass(frozen=True)

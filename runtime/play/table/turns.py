@@ -15,6 +15,7 @@ from tablestage.runtime.kernel.apply import LONG_WAIT
 from tablestage.runtime.kernel.commands import Command
 from tablestage.runtime.kernel.names import definite
 from tablestage.runtime.kernel.things import Id, Subject
+from tablestage.runtime.play.living.offstage import Offstage
 from tablestage.runtime.play.outside.intents import STALE, Intent
 from tablestage.runtime.play.reading.results import Reading
 from tablestage.runtime.play.table.committing import commit_one
@@ -43,6 +44,7 @@ class Turns:
         self.open: dict[int, OpenTurn] = {}
         self._receipts: dict[tuple[Id, str], Receipt] = {}
         self.revising, self.marshal = Revising(table), Marshal(table, settings)
+        self.offstage = Offstage(table, self.open)
         for entry in store.unfinished():
             steps = {step.key: step.body for step in store.entries("step", turn=entry.turn)}
             tries, closed = (len(store.entries(kind, turn=entry.turn)) for kind in ("begun", "closed"))

@@ -52,9 +52,13 @@ class Workshop(Tables):
 
     async def advance_time(self, asked: dev.AdvanceTime) -> dev.Head:
         table, span = self._turns(asked.world).table, f"{asked.minutes:,} minute{'s' * (asked.minutes > 1)}"
+        self._turns(asked.world).offstage.catch_up()
         with _decreeing(table, asked, Advance(advance=asked.minutes)) as batch:
             batch.announce(m.Notice(text=f"The operator has moved the clock on by {span}."))
         return _head(table)
+
+    async def head(self, world: str) -> dev.Head:
+        return _head(self._turns(world).table)
 
     async def fix_seed(self, asked: dev.FixSeed) -> dev.Head:
         table = self._turns(asked.world).table

@@ -14,6 +14,8 @@ from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.answers import answer
 from tablestage.runtime.play.docket import Docket, allowance_for, docket_for
 from tablestage.runtime.play.gauges import readings_for
+from tablestage.runtime.play.living.backstage import Backstage
+from tablestage.runtime.play.living.questions import Question
 from tablestage.runtime.play.outside.boardroom import Boardroom, briefed, issue
 from tablestage.runtime.play.outside.intents import STALE, Intent
 from tablestage.runtime.play.outside.porch import Porch
@@ -53,7 +55,7 @@ _STILL_YOURS = m.Notice(text="It is still your turn. Say “done” to end it.")
 _NO_WORDING = m.Notice(text="The model found no wording that kept to what happened. Try again, or write your own.")
 
 
-class Worlds(Studio, Front, Porch, Boardroom, Office, Workshop):
+class Worlds(Studio, Front, Porch, Boardroom, Backstage, Office, Workshop):
     async def personas(self, world: str) -> int:
         state = self._turns(world).table.state
         return sum(state.get(id, Subject).controller == "persona" for id in state.minds)
@@ -77,12 +79,15 @@ class Worlds(Studio, Front, Porch, Boardroom, Office, Workshop):
     async def place_of(self, world: str, subject: Id) -> Id | None:
         return self._turns(world).table.state.get(subject, Subject).place
 
-    async def begin(self, world: str, number: int) -> Opening | Mandate | Step | None:
+    async def begin(self, world: str, number: int) -> Opening | Mandate | Step | list[Question] | None:
         """None when there is nothing for the play agent to do: the turn is closed, or has just been answered here.
 
-        A step alone when only the turn clock has: a fight is to be moved on.
+        A step alone when only the turn clock has: a fight is to be moved on. Questions when a council that comes
+        before this turn lacks its leader's answer.
         """
         turns = self._turns(world)
+        if questions := turns.offstage.catch_up():
+            return questions
         table, turn = turns.table, turns.begin(number)
         if turn is None:
             return None
@@ -212,22 +217,22 @@ class Worlds(Studio, Front, Porch, Boardroom, Office, Workshop):
         traits = turn.deed and turn.deed.character.personality
         turn.deed = turn.deed if wanted and traits and (traits.voice or traits.mannerisms) else None
         turns.close(step.turn, closing, narrating := turn.narrates or turn.deed is not None)
-        return narrating
+        return narrating or turns.offstage.is_stirring
 
     async def fail(self, world: str, number: int, error: m.Error) -> None:
         turns = self._turns(world)
         if number in turns.open and not turns.open[number].closed:
             turns.close(number, Closing("failed", [error]))
 
-    async def afterword(self, world: str, number: int) -> Afterword | None:
-        turns = self._turns(world)
+    async def afterword(self, world: str, number: int) -> Afterword:
+        questions, turns = await self.stir(world, (), False), self._turns(world)
         table, turn = turns.table, turns.open.get(number)
         if turn is None:
-            return None
+            return Afterword(None, None, Limits(), 0, questions)
         moment = (
             slices.moment_of(table, scene_of(table.state, turn.input.subject), turn.shown) if turn.narrates else None
         )
-        return Afterword(moment, turn.deed, Limits.of(table.state.campaign.governance), table.seed + number)
+        return Afterword(moment, turn.deed, Limits.of(table.state.campaign.governance), table.seed + number, questions)
 
     async def word(self, world: str, number: int, wording: str | None, calls: Sequence[Call]) -> None:
         turns = self._turns(world)
