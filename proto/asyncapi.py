@@ -14,6 +14,7 @@ _QUERY = {
     "table": {"type": "string", "description": "The world's name."},
     "after": {"type": "integer", "description": "The last sequence that the client has."},
     "view": {"type": "boolean", "description": "Whether to send `character.view` and `character.sheet`."},
+    "map": {"type": "boolean", "description": "Whether to send `map.places` and `map.grid`."},
     "reveal": {"type": "boolean", "description": "Whether the player's own rolls wait for `roll.reveal`."},
 }
 

@@ -134,6 +134,7 @@ class Actor(_message.Message):
     ITEMS_FIELD_NUMBER: _builtins.int
     PLAYER_FIELD_NUMBER: _builtins.int
     SIDE_FIELD_NUMBER: _builtins.int
+    SPOT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     """As in a sentence: "Rowan", "the second wolf"."""
@@ -143,6 +144,10 @@ class Actor(_message.Message):
     """Equal for allies. Empty for a bystander."""
     @_builtins.property
     def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___Item]: ...
+    @_builtins.property
+    def spot(self) -> Global___Spot:
+        """Unset where there is no grid. Then everyone is in reach."""
+
     def __init__(
         self,
         *,
@@ -152,14 +157,51 @@ class Actor(_message.Message):
         items: _abc.Iterable[Global___Item] | None = ...,
         player: _builtins.bool = ...,
         side: _builtins.str = ...,
+        spot: Global___Spot | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["spot", b"spot"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "items", b"items", "name", b"name", "player", b"player", "sheet_json", b"sheet_json", "side", b"side"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "items", b"items", "name", b"name", "player", b"player", "sheet_json", b"sheet_json", "side", b"side", "spot", b"spot"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Actor: _TypeAlias = Actor  # noqa: Y015
+
+@_typing.final
+class Spot(_message.Message):
+    """Where someone stands on a fight's grid, as the stage's actor sees it. Lengths are in feet, five to a square. An engine
+    may ignore all of this.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IN_SIGHT_FIELD_NUMBER: _builtins.int
+    DISTANCE_FIELD_NUMBER: _builtins.int
+    X_FIELD_NUMBER: _builtins.int
+    Y_FIELD_NUMBER: _builtins.int
+    in_sight: _builtins.bool
+    """Without it, nothing else is set."""
+    distance: _builtins.int
+    """From the actor. Neighbours are 5 apart, diagonal ones too."""
+    x: _builtins.int
+    """Eastward."""
+    y: _builtins.int
+    """Southward."""
+    def __init__(
+        self,
+        *,
+        in_sight: _builtins.bool = ...,
+        distance: _builtins.int = ...,
+        x: _builtins.int = ...,
+        y: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["distance", b"distance", "in_sight", b"in_sight", "x", b"x", "y", b"y"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Spot: _TypeAlias = Spot  # noqa: Y015
 
 @_typing.final
 class Stage(_message.Message):
@@ -174,6 +216,7 @@ class Stage(_message.Message):
     OPENING_FIELD_NUMBER: _builtins.int
     SPENT_FIELD_NUMBER: _builtins.int
     DRAWS_FIELD_NUMBER: _builtins.int
+    MOVEMENT_FIELD_NUMBER: _builtins.int
     minute: _builtins.int
     """The world's clock. It stands still during a fight."""
     round: _builtins.int
@@ -182,6 +225,8 @@ class Stage(_message.Message):
     """This act starts a fight, and is the first of the actor's turn. No StartTurn came before it."""
     spent: _builtins.bool
     """The actor's main action for this turn is used, perhaps on something that the engine never saw."""
+    movement: _builtins.int
+    """The feet that the actor can still move in this turn."""
     @_builtins.property
     def actor(self) -> Global___Actor: ...
     @_builtins.property
@@ -202,10 +247,11 @@ class Stage(_message.Message):
         opening: _builtins.bool = ...,
         spent: _builtins.bool = ...,
         draws: _abc.Iterable[_builtins.int] | None = ...,
+        movement: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["actor", b"actor"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actor", b"actor", "draws", b"draws", "minute", b"minute", "opening", b"opening", "others", b"others", "round", b"round", "spent", b"spent"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actor", b"actor", "draws", b"draws", "minute", b"minute", "movement", b"movement", "opening", b"opening", "others", b"others", "round", b"round", "spent", b"spent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -240,6 +286,9 @@ class Status(_message.Message):
     CANNOT_MOVE_FIELD_NUMBER: _builtins.int
     LOOK_FIELD_NUMBER: _builtins.int
     FIGURES_FIELD_NUMBER: _builtins.int
+    SPEED_FIELD_NUMBER: _builtins.int
+    THREAT_FIELD_NUMBER: _builtins.int
+    EXTRA_FEET_FIELD_NUMBER: _builtins.int
     standing: Global___Status.Standing.ValueType
     dying: _builtins.bool
     """Down, and in need of turns. A fight goes on while anyone is."""
@@ -248,6 +297,12 @@ class Status(_message.Message):
     cannot_move: _builtins.bool
     look: _builtins.str
     """What anyone can see: "bloodied, prone". Empty when nothing shows."""
+    speed: _builtins.int
+    """The feet that it may move in all in its present or next turn. Unset, 30."""
+    threat: _builtins.int
+    """A foe who walks out of this many feet brings a `parting` effect. 0 for never."""
+    extra_feet: _builtins.int
+    """What an action could still add to `speed`, for a map to show."""
     @_builtins.property
     def figures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Figure]:
         """For its own player, the most pressing first."""
@@ -261,12 +316,17 @@ class Status(_message.Message):
         cannot_move: _builtins.bool = ...,
         look: _builtins.str = ...,
         figures: _abc.Iterable[Global___Figure] | None = ...,
+        speed: _builtins.int | None = ...,
+        threat: _builtins.int = ...,
+        extra_feet: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_speed", b"_speed", "speed", b"speed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cannot_act", b"cannot_act", "cannot_move", b"cannot_move", "dying", b"dying", "figures", b"figures", "look", b"look", "standing", b"standing"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_speed", b"_speed", "cannot_act", b"cannot_act", "cannot_move", b"cannot_move", "dying", b"dying", "extra_feet", b"extra_feet", "figures", b"figures", "look", b"look", "speed", b"speed", "standing", b"standing", "threat", b"threat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__speed: _TypeAlias = _typing.Literal["speed"]  # noqa: Y015
+    _WhichOneofArgType__speed: _TypeAlias = _typing.Literal["_speed", b"_speed"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__speed) -> _WhichOneofReturnType__speed | None: ...
 
 Global___Status: _TypeAlias = Status  # noqa: Y015
 
@@ -355,6 +415,8 @@ class Action(_message.Message):
     ITEM_FIELD_NUMBER: _builtins.int
     UNAVAILABLE_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
+    EXTRA_FEET_FIELD_NUMBER: _builtins.int
+    WITHDRAWS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     kind: Global___Action.Kind.ValueType
     name: _builtins.str
@@ -366,6 +428,12 @@ class Action(_message.Message):
     """Why it can't be taken now, in words for the player."""
     detail: _builtins.str
     """"+5 to hit, 1d8+3 slashing"."""
+    extra_feet: _builtins.int
+    """With either of these, the host makes the actor's move as soon as the action is taken.
+    What it adds to the status's `speed`.
+    """
+    withdraws: _builtins.bool
+    """It is for getting away from foes."""
     @_builtins.property
     def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Lower-case words and phrases that mean this action and nothing else, when a player's clause opens with one or puts
@@ -384,10 +452,12 @@ class Action(_message.Message):
         item: _builtins.str = ...,
         unavailable: _builtins.str = ...,
         detail: _builtins.str = ...,
+        extra_feet: _builtins.int = ...,
+        withdraws: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aim", b"aim", "detail", b"detail", "id", b"id", "item", b"item", "kind", b"kind", "most_targets", b"most_targets", "name", b"name", "unavailable", b"unavailable", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aim", b"aim", "detail", b"detail", "extra_feet", b"extra_feet", "id", b"id", "item", b"item", "kind", b"kind", "most_targets", b"most_targets", "name", b"name", "unavailable", b"unavailable", "withdraws", b"withdraws", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -509,6 +579,7 @@ class EffectRequest(_message.Message):
     STAGE_FIELD_NUMBER: _builtins.int
     EFFECT_JSON_FIELD_NUMBER: _builtins.int
     MAKE_CHANGE_FIELD_NUMBER: _builtins.int
+    PARTING_FIELD_NUMBER: _builtins.int
     effect_json: _builtins.str
     """An object from a pack, in the engine's own terms. Refuse one that you don't know."""
     @_builtins.property
@@ -517,22 +588,47 @@ class EffectRequest(_message.Message):
     def make_change(self) -> Global___Item:
         """The actor owes this and has too few. If their other coins cover it, exchange some, at equal worth. Else refuse."""
 
+    @_builtins.property
+    def parting(self) -> Global___Parting: ...
     def __init__(
         self,
         *,
         stage: Global___Stage | None = ...,
         effect_json: _builtins.str = ...,
         make_change: Global___Item | None = ...,
+        parting: Global___Parting | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["effect", b"effect", "effect_json", b"effect_json", "make_change", b"make_change", "stage", b"stage"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["effect", b"effect", "effect_json", b"effect_json", "make_change", b"make_change", "parting", b"parting", "stage", b"stage"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["effect", b"effect", "effect_json", b"effect_json", "make_change", b"make_change", "stage", b"stage"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["effect", b"effect", "effect_json", b"effect_json", "make_change", b"make_change", "parting", b"parting", "stage", b"stage"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_effect: _TypeAlias = _typing.Literal["effect_json", "make_change"]  # noqa: Y015
+    _WhichOneofReturnType_effect: _TypeAlias = _typing.Literal["effect_json", "make_change", "parting"]  # noqa: Y015
     _WhichOneofArgType_effect: _TypeAlias = _typing.Literal["effect", b"effect"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_effect) -> _WhichOneofReturnType_effect | None: ...
 
 Global___EffectRequest: _TypeAlias = EffectRequest  # noqa: Y015
+
+@_typing.final
+class Parting(_message.Message):
+    """The actor is about to walk out of the `threat` of these foes, who may strike. A refusal forbids the move."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FOES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def foes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        foes: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["foes", b"foes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Parting: _TypeAlias = Parting  # noqa: Y015
 
 @_typing.final
 class InitiativeRequest(_message.Message):
@@ -829,8 +925,9 @@ class Outcome(_message.Message):
     SPENT_FIELD_NUMBER: _builtins.int
     MINUTES_FIELD_NUMBER: _builtins.int
     RANKS_FIELD_NUMBER: _builtins.int
+    APPROACH_FIELD_NUMBER: _builtins.int
     refusal: _builtins.str
-    """In words for the actor. With it, nothing else is set."""
+    """In words for the actor. With it, nothing else is set but `approach`."""
     success: _builtins.bool
     """Of a check or an attack."""
     spent: _builtins.bool
@@ -851,6 +948,8 @@ class Outcome(_message.Message):
     def ranks(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """The highest acts first."""
 
+    @_builtins.property
+    def approach(self) -> Global___Approach: ...
     def __init__(
         self,
         *,
@@ -863,14 +962,40 @@ class Outcome(_message.Message):
         spent: _builtins.bool = ...,
         minutes: _builtins.int = ...,
         ranks: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        approach: Global___Approach | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["approach", b"approach"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "events", b"events", "items", b"items", "minutes", b"minutes", "ranks", b"ranks", "refusal", b"refusal", "rolls", b"rolls", "spent", b"spent", "success", b"success"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approach", b"approach", "changes", b"changes", "events", b"events", "items", b"items", "minutes", b"minutes", "ranks", b"ranks", "refusal", b"refusal", "rolls", b"rolls", "spent", b"spent", "success", b"success"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
+
+@_typing.final
+class Approach(_message.Message):
+    """The act was refused for want of range or sight. The host moves the actor as near as it can, and asks once more."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGET_FIELD_NUMBER: _builtins.int
+    WITHIN_FIELD_NUMBER: _builtins.int
+    target: _builtins.str
+    within: _builtins.int
+    """Feet, with the target in sight."""
+    def __init__(
+        self,
+        *,
+        target: _builtins.str = ...,
+        within: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["target", b"target", "within", b"within"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Approach: _TypeAlias = Approach  # noqa: Y015
 
 @_typing.final
 class SchemaRequest(_message.Message):

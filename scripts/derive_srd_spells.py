@@ -9,7 +9,7 @@ from derive_srd import TABLES, Record, read, write
 TOP_LEVEL = 3
 ROUNDS = {"round": 1, "minute": 10, "hour": 600, "day": 14400}
 ABILITIES = {name[:3]: name for name in ("strength", "dexterity", "constitution", "intelligence", "wisdom", "charisma")}
-# With no map, an area holds a fixed number of creatures. Each pair is a size in feet, and how many fit up to it.
+# An area has no shape, and holds a fixed number of creatures. Each pair is a size in feet, and how many fit up to it.
 CAUGHT = {
     "sphere": ((5, 2), (10, 3), (999, 6)),
     "cylinder": ((5, 2), (10, 3), (999, 6)),
@@ -27,6 +27,7 @@ CORRECTIONS: dict[str, Record] = {
     "Call Lightning": {"targets": 2},
     "Conjure Animals": {"half": False, "targets": 3},
     "Divine Smite": {"dice": "2d8"},
+    "Dragon's Breath": {"reach": 15},
     "Ensnaring Strike": {"half": False},
     "False Life": {"more": 5},
     "Heat Metal": {"kind": "damage", "save": None, "dice": "2d8", "more": 1, "types": ["fire"]},
@@ -35,12 +36,13 @@ CORRECTIONS: dict[str, Record] = {
     "Hunter's Mark": {"kind": "none"},
     "Hypnotic Pattern": {"concentration": True},
     "Invisibility": {"more_targets": 1},
-    "Pass without Trace": {"targets": 6},
+    "Pass without Trace": {"targets": 6, "reach": 30},
     "Prayer of Healing": {"minutes": 10},
     "Revivify": {"kind": "none", "dice": None, "types": []},
     "Scorching Ray": {"targets": 3, "more_targets": 1},
     "Searing Smite": {"kind": "damage"},
     "Shining Smite": {"concentration": True},
+    "Spare the Dying": {"reach": 15},
     "Spirit Guardians": {"targets": 4, "types": ["radiant", "necrotic"]},
     "Spiritual Weapon": {
         "kind": "attack",
@@ -67,12 +69,23 @@ def row(spell: Record) -> Record:
         "rounds": ROUNDS.get(duration["units"], 0) * int(duration.get("value") or 1),
         "concentration": spell["concentration"],
         "ritual": spell["ritual"],
+        "reach": _reach(spell),
     }
     kinds = ("attack", "save", "heal", "damage")
     if activity := next((each for each in spell["activities"] if each["kind"] in kinds), None):
         record |= _mechanics(activity) | _targets(activity["target"], spell["level"])
     record |= CORRECTIONS.get(spell["name"], {})
     return {key: value for key, value in record.items() if key == "level" or (value and value != "none")}
+
+
+def _reach(spell: Record) -> int | None:
+    """None for touch. A spell that starts at its caster reaches as far as its area, or as what it hurls."""
+    if spell["range"]["units"] == "ft" and spell["range"]["value"]:
+        return int(spell["range"]["value"])
+    sizes = (
+        size for each in spell["activities"] for size in (each["range"]["value"], each["target"]["template"]["size"])
+    )
+    return max((int(size) for size in sizes if str(size).isdigit()), default=None)
 
 
 def _mechanics(activity: Record) -> Record:

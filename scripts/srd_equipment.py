@@ -79,6 +79,8 @@ def _weapon(item: Record) -> Record:
         "properties": item["properties"],
         "mastery": item["mastery"],
     }
+    if item["range"]["long"]:
+        record |= {"normal_range": item["range"]["value"], "long_range": item["range"]["long"]}
     if "versatile" in item["properties"]:
         record["versatile"] = VERSATILE.get(name) or item["versatile_damage"]["dice"]
     if "ammunition" in item["properties"]:

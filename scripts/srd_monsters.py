@@ -136,7 +136,9 @@ def _add(sheet: Sheet, monster: Record, action: Record) -> None:
         riders = [] if (monster["name"], name) in NO_RIDERS else riders
         damage = _damage(monster, name, attack["damage"], ability)
         ranged = attack["attack"]["type"]["value"] == "ranged"
-        sheet.attacks.append(Attack(name=name, bonus=bonus, damage=damage, ranged=ranged, riders=riders))
+        reach = prose.feet(attack["range"]["value"])
+        reach = reach if ranged or reach in (10, 15) else None  # A melee weapon that can be thrown lists that range.
+        sheet.attacks.append(Attack(name=name, bonus=bonus, damage=damage, ranged=ranged, reach=reach, riders=riders))
         return
     if playable and saving and save and not prose.needs_a_victim(text):
         ability = _modifier(monster, saving["save"]["dc"]["calculation"] or "str")
@@ -144,6 +146,7 @@ def _add(sheet: Sheet, monster: Record, action: Record) -> None:
         riders = prose.riders(text.partition("Failure")[2], save, dc)
         if damage or riders:
             record = SaveAction(
+                reach=prose.feet(saving["range"]["value"] or saving["target"]["template"]["size"]),
                 name=name,
                 save=save,
                 dc=dc,

@@ -54,7 +54,7 @@ def test_the_official_parser_accepts_it():
 async def test_real_traffic_of_every_kind_fits_it(host, table, standin):
     sent, received = [], []
     async with AsyncExitStack() as stack:
-        socket = await stack.enter_async_context(host.socket(await host.admitted(), "&view=true&reveal=true"))
+        socket = await stack.enter_async_context(host.socket(await host.admitted(), "&view=true&reveal=true&map=true"))
 
         async def exchange(payload, ends="turn.closed"):
             sent.append(m.Frame.of(payload, sender_id="player").model_dump(mode="json"))
@@ -72,6 +72,7 @@ async def test_real_traffic_of_every_kind_fits_it(host, table, standin):
         await exchange(m.RollReveal(number=received[-1]["payload"]["number"]), "turn.narrated")
         while not {"image.scene", "character.sheet"} <= {each["type"] for each in received}:
             received.extend(await until(socket, None))
+        await exchange(m.MoveRequest(x=1, y=1))
         await exchange(m.SafetyFlag(topic="eels"), "safety.interrupted")
         await exchange(m.PageRequest(), "log.page")
     assert {each["type"] for each in sent + received} == {

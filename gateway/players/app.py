@@ -12,6 +12,7 @@ from tablestage.gateway.players.creation import creation_routes
 from tablestage.gateway.players.house import House
 from tablestage.gateway.players.library import library_routes
 from tablestage.gateway.players.lobby import lobby_routes
+from tablestage.gateway.players.maps import map_routes
 from tablestage.gateway.players.pictures import picture_routes
 from tablestage.gateway.players.socket import attend
 from tablestage.gateway.throttle import Throttle
@@ -38,6 +39,7 @@ def player_app(house: House) -> FastAPI:
     app.include_router(library_routes(house))
     app.include_router(creation_routes(house))
     app.include_router(picture_routes(house))
+    app.include_router(map_routes(house))
 
     @app.get("/")
     async def page() -> FileResponse:
@@ -51,8 +53,9 @@ def player_app(house: House) -> FastAPI:
         after: int | None = None,
         view: bool = False,
         reveal: bool = False,
+        map: bool = False,
     ) -> None:
         with suppress(WebSocketDisconnect):
-            await attend(house, socket, token, table, after, view=view, reveal=reveal)
+            await attend(house, socket, token, table, after, view=view, reveal=reveal, maps=map)
 
     return app

@@ -16,6 +16,7 @@ from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
 
 _KINDS = {kind.type: kind for kind in m.FROM_PLAYER}
+_ACKNOWLEDGED = (m.PlayerInput.type, m.MoveRequest.type, m.SafetyFlag.type)
 
 log = structlog.get_logger()
 
@@ -26,6 +27,7 @@ class Inputs:
         self._house, self._connection, self._world = house, connection, connection.world
         self._handlers: dict[type[m.Payload], Callable[[Any, str], Awaitable[m.Payload | None]]] = {
             m.PlayerInput: self._line,
+            m.MoveRequest: lambda move, id: self._line(m.PlayerInput(text=move.line), id),
             m.CreateCharacter: self._create,
             m.SafetyFlag: self._flag,
             m.PageRequest: self._page,
@@ -45,7 +47,7 @@ class Inputs:
         input_id = None
         try:
             frame = m.Frame.model_validate_json(data)
-            input_id = frame.message_id if frame.type in (m.PlayerInput.type, m.SafetyFlag.type) else None
+            input_id = frame.message_id if frame.type in _ACKNOWLEDGED else None
             # A flag has an allowance of its own, so that nothing else a player has sent can use it up.
             if not self._house.frames.allows((self._world, self._connection.person, frame.type == m.SafetyFlag.type)):
                 raise TurnedAway("too_fast", f"That is over {m.FRAMES_A_SECOND} messages a second. Send it again.")

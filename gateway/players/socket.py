@@ -12,6 +12,7 @@ from tablestage.gateway.connections import Connection
 from tablestage.gateway.players.hearing import Hearing
 from tablestage.gateway.players.house import House
 from tablestage.gateway.players.inputs import Inputs
+from tablestage.gateway.players.maps import feed
 from tablestage.gateway.players.pictures import Viewing
 from tablestage.gateway.players.sheets import sheet_for
 from tablestage.gateway.racing import first_of
@@ -32,7 +33,7 @@ log = structlog.get_logger()
 
 
 async def attend(
-    house: House, socket: WebSocket, key: str, world: str, after: int | None, *, view: bool, reveal: bool
+    house: House, socket: WebSocket, key: str, world: str, after: int | None, *, view: bool, reveal: bool, maps: bool
 ) -> None:
     await socket.accept()
     person = house.roster.holder(key)
@@ -45,7 +46,7 @@ async def attend(
         structlog.contextvars.bind_contextvars(world=world)
         try:
             with house.connections.holding(connection):
-                await _Sitting(house, socket, connection, view, reveal, after).run()
+                await _Sitting(house, socket, connection, view, reveal, after, maps).run()
         except UserError as error:
             log.warning("a table can't be opened", reason=str(error))
             farewell = m.Error(code="table_unavailable", text="This table can't be opened. The host's log says why.")
@@ -68,6 +69,8 @@ class _Sitting:
     wants_view: bool
     reveals: bool
     after: int | None
+    wants_maps: bool
+    remapped: asyncio.Event = field(default_factory=asyncio.Event)
     moved_on: asyncio.Event = field(default_factory=asyncio.Event)  # Its scene may have changed.
 
     async def run(self) -> None:
@@ -100,12 +103,14 @@ class _Sitting:
         while True:
             subject = inputs.subject
             views = [self._views(subject), self._pictures(subject)] if subject and self.wants_view else []
+            if subject and self.wants_maps:
+                views.append(feed(self.house, self.connection.world, subject, self.remapped, self._send))
             await first_of(self.connection.reseated.wait(), *([self._messages(subject)] if subject else []), *views)
             await self._welcome(inputs)
 
     async def _messages(self, subject: Id) -> None:
         seconds = self.house.settings.play.reveal_seconds if self.reveals else 0
-        last = Heard(self.after or 0, changes=0 if self.wants_view else None, reveals=seconds)
+        last = Heard(self.after or 0, changes=0 if self.wants_view or self.wants_maps else None, reveals=seconds)
         while True:
             heard = await self.house.front.hear(self.connection.world, subject, last)
             for frame in heard.frames:
@@ -116,6 +121,7 @@ class _Sitting:
             last = replace(heard, frames=())
             self.connection.stale.set()
             self.moved_on.set()
+            self.remapped.set()
 
     async def _views(self, subject: Id) -> None:
         last, last_stage, last_sheet = None, None, None

@@ -15,6 +15,7 @@ from tablestage.runtime.kernel.frame import Frame, capitalised
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.kernel.state import State
+from tablestage.runtime.kernel.striding import manoeuvre
 from tablestage.runtime.kernel.things import Id, Latched, Subject
 
 # Goods may be named wherever they are: the verb's conditions then say why "give" needs them in hand.
@@ -65,6 +66,8 @@ def perform(frame: Frame, act: Act, *, following: bool = False) -> None:
     origin = actor_of(state, act.actor).place
     cases = _checked(frame, act, scene_of(state, act.actor), in_turn=following and act.actor not in state.players)
     frame.emit(e.Acted(actor=act.actor, verb=act.verb, roles=act.roles))
+    if manoeuvre(frame, act):
+        return
     outcomes: list[Outcome] = [*cases]
     conclude = None
     chancy = next((case for case in reversed(cases) if case.bands or case.check), None)

@@ -6,6 +6,7 @@ from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel import life
 from tablestage.runtime.kernel.agenda import fold
 from tablestage.runtime.kernel.amended import amend
+from tablestage.runtime.kernel.boards import Board
 from tablestage.runtime.kernel.glimpses import look_back, take_stock
 from tablestage.runtime.kernel.names import head_of, name_key
 from tablestage.runtime.kernel.percepts import Percept
@@ -131,6 +132,10 @@ def apply(state: State, event: e.Event) -> None:
         case e.FightSet():
             others = (fight for fight in state.fights if fight.place != event.place)
             state.fights = (*others, event.fight) if event.fight else tuple(others)
+            if event.fight is None and event.place in state.boards:
+                state.boards[event.place] = None
+        case e.BoardSet():
+            _set_board(state, event)
         case e.SeedReplaced():
             state.revealed, state.seed_digest = (*state.revealed, event.revealed), event.seed_digest
             state.seeded_at = state.rolls
@@ -184,6 +189,14 @@ def _commit(state: State, new: Commitment) -> None:
         issued = state.directives.get(new.directive.by, ())
         older = (id for id in issued[:-PAST_DIRECTIVES] if not state.commitments[id].discharged)
         state.directives[new.directive.by] = (*older, *issued[-PAST_DIRECTIVES:], new.id)
+
+
+def _set_board(state: State, event: e.BoardSet) -> None:
+    old = Board(plan=event.plan) if event.plan else state.boards[event.place]
+    assert old is not None
+    tokens = {id: token for id, token in (old.tokens | event.tokens).items() if token}
+    changes = {"tokens": tokens, "explored": old.explored | event.explored, "met": old.met | event.met}
+    state.boards[event.place] = old.model_copy(update=changes)
 
 
 def _change(state: State, id: Id, **fields: Any) -> None:

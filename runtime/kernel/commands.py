@@ -5,6 +5,7 @@ from typing import Literal
 
 from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
 from tablestage.runtime.kernel.editions import Edition
+from tablestage.runtime.kernel.boards import Stride
 from tablestage.runtime.kernel.fates import Fate, RollNeeded
 from tablestage.runtime.kernel.gauges import Gauge
 from tablestage.runtime.kernel.life import Spring
@@ -42,6 +43,7 @@ class Act(Fated):
     tone: Tone = "plain"
     action: Action | None = None  # One that the rules have listed for the actor.
     targets: tuple[Id, ...] = ()  # Its targets.
+    stride: Stride | None = None  # A move on a fight's grid.
 
 
 class Throw(Fated):

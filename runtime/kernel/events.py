@@ -6,6 +6,7 @@ from pydantic import Field
 
 from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
 from tablestage.runtime.kernel.editions import Edition
+from tablestage.runtime.kernel.boards import Met, Plan, Token
 from tablestage.runtime.kernel.fates import Fate
 from tablestage.runtime.kernel.gauges import Gauge
 from tablestage.runtime.kernel.life import LifeEvent
@@ -224,6 +225,17 @@ class FightSet(Frozen):
     fight: Fight | None
 
 
+class BoardSet(Frozen):
+    """What has changed on a fight's grid. The first has its plan. Someone who has left has None for a token."""
+
+    type: Literal["board_set"] = "board_set"
+    place: Id
+    plan: Plan | None = None
+    tokens: dict[Id, Token | None] = {}
+    explored: dict[Id, str] = {}
+    met: dict[Id, Met] = {}
+
+
 class SeedReplaced(Frozen):
     type: Literal["seed_replaced"] = "seed_replaced"
     revealed: str  # Empty in a fork whose original still uses the seed.
@@ -292,6 +304,7 @@ class Rewound(Frozen):
 Event = Annotated[
     Authorised | Founded | Activated | Declared | Established | Learned | Committed | Discharged | Defined
     | Specialised | Permitted | Armed | Fired | Acted | Perceived | Moved | Transferred | LatchSet | FlagSet
+    | BoardSet
     | OffersSet | Swayed | Followed | TimePassed | Staked | Ruled | Rolled | SheetSet | Retired | Ended
     | Amended | Updated
     | Governed | Recast | Withheld | Rewound | RulesChosen | OwedSet | FightSet | SeedReplaced | Gauged | LifeEvent,

@@ -3,9 +3,10 @@
 import hashlib
 from typing import Any, Literal
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from tablestage.runtime.kernel.affordances import Difficulty
+from tablestage.runtime.kernel.boards import Spot
 from tablestage.runtime.kernel.percepts import Roll
 from tablestage.runtime.kernel.sheets import Action, Goods
 from tablestage.runtime.kernel.things import Frozen, Id, Opaque, Side, Standing, Status
@@ -21,6 +22,7 @@ class Party(Frozen):
     goods: dict[Id, Goods] = {}
     player: bool = False
     side: Side | None = None
+    spot: Spot | None = None  # None where there is no grid.
 
 
 class Stage(Frozen):
@@ -33,6 +35,7 @@ class Stage(Frozen):
     round: int = 0
     opening: bool = False
     spent: bool = False
+    movement: int = 0  # The feet that the actor has left.
 
     @property
     def parties(self) -> tuple[Party, ...]:
@@ -43,13 +46,14 @@ class RollNeeded(Frozen):
     """What a command needs from the dice and the rules before it can be decided."""
 
     kind: Literal[
-        "bands", "notation", "attack", "skill", "action", "effect", "change", "status", "initiative", "turn", "end"
+        "bands", "notation", "attack", "skill", "action", "effect", "change", "status", "initiative", "turn", "end",
+        "parting",
     ]  # fmt: skip
     number: int = 0
     seed_digest: str = ""
     stage: Stage | None = None  # The first two kinds need only dice.
     action: Action | None = None
-    targets: tuple[Id, ...] = ()  # For initiative, who rolls. For a turn, whose has ended.
+    targets: tuple[Id, ...] = ()  # For initiative, who rolls. For a turn, whose has ended. Or whose reach is left.
     item: Id | None = None
     words: str = ""
     skill: str = ""
@@ -77,6 +81,11 @@ class GoodsChange(Frozen):
     lost: Id | None = None  # Without it, they are gained.
 
 
+class Approach(Frozen):
+    target: Id
+    within: int
+
+
 class Resolution(Frozen):
     engine: str = ""
     refusal: str = ""
@@ -88,6 +97,7 @@ class Resolution(Frozen):
     spent: bool = False
     minutes: int = 0
     ranks: dict[Id, float] = {}
+    approach: Approach | None = Field(None, exclude=True)  # With a refusal: what would mend it.
 
     @model_validator(mode="before")
     @classmethod

@@ -6,10 +6,13 @@ from typing import Any
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.commands import Refused
+from tablestage.runtime.kernel.fielding import keep_tokens
 from tablestage.runtime.kernel.frame import Frame
 from tablestage.runtime.kernel.names import definite
+from tablestage.runtime.kernel.sightlines import strangers_to
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Fight, Fighter, Id, Side, Subject
+from tablestage.runtime.kernel.veiling import UNSEEN
 
 _OTHER: dict[Side, Side] = {"party": "foes", "foes": "party"}
 
@@ -26,7 +29,8 @@ def out_of_turn(state: State, who: Id, affordance: Affordance) -> str:
         return ""
     if fight.current != who:
         current = state.get(fight.current, Subject) if fight.current else None
-        whose = f"It is {definite(current)}'s turn" if current else "A fight has broken out"
+        name = UNSEEN if fight.current in strangers_to(state, who) else current and definite(current)
+        whose = f"It is {name}'s turn" if name else "A fight has broken out"
         return f"{whose}. Until yours comes, you can only speak and look."
     spent = (
         fight.spent and affordance.in_fight == "action" and not (affordance.check and affordance.check.kind in BY_RULES)
@@ -68,6 +72,7 @@ def muster(frame: Frame, before: State) -> None:
         dying = any(each.standing and each.standing.dying and each.id in state.players for each in present)
         if (fight := state.fight_at(place)) or ambush or dying:
             set_fight(frame, _mustered(state, fight or Fight(place=place, minute=state.clock)))
+            keep_tokens(frame, place)
 
 
 def _touched(frame: Frame, before: State) -> Iterable[Id]:

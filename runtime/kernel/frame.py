@@ -8,12 +8,14 @@ import regex
 
 from tablestage.runtime.kernel.apply import apply
 from tablestage.runtime.kernel.commands import Act
-from tablestage.runtime.kernel.events import Event, Perceived
+from tablestage.runtime.kernel.events import Event
 from tablestage.runtime.kernel.names import indefinite
 from tablestage.runtime.kernel.perception import see
 from tablestage.runtime.kernel.percepts import Mention, Percept
+from tablestage.runtime.kernel.sightlines import strangers_to
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id, Resource, Subject
+from tablestage.runtime.kernel.veiling import perceived
 
 _SLOT = regex.compile(r"\{(\w+)\}")
 
@@ -64,7 +66,8 @@ class Frame:
         return stated or (self.act.counts.get(reference, 1) if self.act else 1)
 
     def others(self) -> list[Id]:
-        return [each.id for each in self.state.present(self.here()) if each.id != self.roles["actor"]]
+        others = [each.id for each in self.state.present(self.here()) if each.id != self.roles["actor"]]
+        return [id for id in others if self.roles["actor"] not in strangers_to(self.state, id)]
 
     def mentions(self, wording: str, *always: str) -> dict[str, Mention]:
         """Only the roles that the wording names, so a percept holds nothing that its witness wasn't shown."""
@@ -77,7 +80,7 @@ class Frame:
 
     def show(self, witnesses: Iterable[Id], percept: Percept, seen_as: Percept | None = None) -> None:
         if living := tuple(id for id in witnesses if self.state.get(id, Subject).status != "retired"):
-            self.emit(Perceived(witnesses=living, percept=percept, seen_as=seen_as))
+            self.emit(*perceived(self.state, living, percept, seen_as))
 
     def tell(self, witnesses: Iterable[Id], wording: str, seen_as: str = "") -> None:
         if wording:

@@ -23,7 +23,15 @@ def look_back(state: State, who: Id) -> None:
     keepers = (*state.employers.get(who, ()), *([who] if who in state.players else []))
     if keepers and (place := state.get(who, Subject).place):
         for keeper in keepers:
-            _keep(state, keeper, place, glimpse_of(state, place, who))
+            _keep(state, keeper, place, _as_met(state, who, place, glimpse_of(state, place, who)))
+
+
+def _as_met(state: State, who: Id, place: Id, glimpse: Glimpse) -> Glimpse:
+    """A player who leaves a fight remembers only those whom they saw through its fog."""
+    board = state.boards.get(place)
+    if board is None or who not in board.met:
+        return glimpse
+    return glimpse.model_copy(update={"people": tuple(id for id in glimpse.people if id in board.met[who])})
 
 
 def take_stock(state: State) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tablestage.runtime.kernel.affordances import Group
 from tablestage.runtime.kernel.names import definite, indefinite
 from tablestage.runtime.kernel.percepts import Mention, Scene, Seen, SeenOffer, Sight
+from tablestage.runtime.kernel.sightlines import bearing, spots_for
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id, Latched, Named, Place, Resource, Route, Subject
 
@@ -14,10 +15,16 @@ def scene_of(state: State, who: Id) -> Scene:
     place = state.get(actor.place, Place)
     things: list[Seen] = []
     offers: list[SeenOffer] = []
-    foes = state.foes_of(who)
+    foes, spots = state.foes_of(who), spots_for(state, who)
     for other in (state.get(id, Subject) for id in state.occupants[place.id] if id != who):
+        if spots and spots[other.id].stranger:
+            continue
         seen = see(other, "bodies" if other.dead else "people")
-        things.append(_as_foe(seen) if other.id in (foes or ()) else seen)
+        seen = _as_foe(seen) if other.id in (foes or ()) else seen
+        if spots and not other.dead:
+            look = (seen.look or "down" * seen.down, bearing(spots[who], spots[other.id]))
+            seen = seen.model_copy(update={"look": ", ".join(filter(None, look))})
+        things.append(seen)
         things += _on(state, other)
         offers += _offers(state, other, who)
     things += _goods(state, place, "lying")
@@ -40,6 +47,7 @@ def scene_of(state: State, who: Id) -> Scene:
         clock=state.clock,
         allies=tuple(id for id in state.players if id in here and id not in (foes or ()) and who in state.players),
         foes=foes,
+        feet={id: spot.feet for id, spot in spots.items() if spot.at},
         focus=tuple(id for id in state.minds[who].focus if id in here),
     )
 

@@ -64,6 +64,7 @@ class Scene(Sight):
     clock: int
     allies: tuple[Id, ...] = ()  # For a player, the other players who are here.
     foes: tuple[Id, ...] | None = None  # In a fight: those on the other side who are still up.
+    feet: dict[Id, int] = {}  # On a fight's grid: how far off those in sight are.
     focus: tuple[Id, ...] = ()  # What they last dealt with, latest first.
 
 

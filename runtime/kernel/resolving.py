@@ -7,6 +7,7 @@ with its `Fate`. That fate counts only if the question is still the same.
 from collections.abc import Iterable
 
 from tablestage.runtime.kernel import events as e
+from tablestage.runtime.kernel.boards import Spot
 from tablestage.runtime.kernel.commands import Fated, Refused
 from tablestage.runtime.kernel.equipping import choose_rules, set_sheet, supply
 from tablestage.runtime.kernel.fates import Fate, Party, Resolution, RollNeeded, Stage
@@ -14,24 +15,28 @@ from tablestage.runtime.kernel.frame import Frame
 from tablestage.runtime.kernel.names import definite
 from tablestage.runtime.kernel.percepts import Mention, Percept, Roll
 from tablestage.runtime.kernel.sheets import Goods
+from tablestage.runtime.kernel.sightlines import board_of, spots_for
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id, Resource, Subject
+from tablestage.runtime.kernel.stepping import movement_left
 
 
 def stage_of(state: State, who: Id, *, opening: bool = False) -> Stage:
     place, fight = state.get(who, Subject).place, state.fight_of(who)
+    board, spots = board_of(state, who), spots_for(state, who)
     return Stage(
         engine=state.engine,
-        actor=party_of(state, who),
-        others=tuple(party_of(state, each.id) for each in state.present(place) if each.id != who),
+        actor=party_of(state, who, spots.get(who)),
+        others=tuple(party_of(state, each.id, spots.get(each.id)) for each in state.present(place) if each.id != who),
         minute=fight.minute if fight else state.clock,
         round=fight.round if fight else 0,
         opening=opening,
         spent=fight is not None and fight.current == who and fight.spent,
+        movement=movement_left(state, board, who) if board else 0,
     )
 
 
-def party_of(state: State, id: Id) -> Party:
+def party_of(state: State, id: Id, spot: Spot | None = None) -> Party:
     subject, fight = state.get(id, Subject), state.fight_of(id)
     fighter = fight.fighter(id) if fight else None
     return Party(
@@ -44,6 +49,7 @@ def party_of(state: State, id: Id) -> Party:
         goods={each: goods_from(state, each, count) for each, count in state.holdings.get(id, {}).items()},
         player=id in state.players,
         side=fighter.side if fighter else None,
+        spot=spot,
     )
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.commands import Pass, Proceed, Refused
 from tablestage.runtime.kernel.fates import Resolution, RollNeeded
+from tablestage.runtime.kernel.fielding import chart, tell_bearings
 from tablestage.runtime.kernel.fights import set_fight, spend
 from tablestage.runtime.kernel.frame import Frame, capitalised
 from tablestage.runtime.kernel.names import definite
@@ -118,6 +119,7 @@ def _roll_initiative(frame: Frame, command: Proceed, fight: Fight, first: Id) ->
     for roller in rollers:
         fight = fight.with_fighter(roller.model_copy(update={"rank": resolution.ranks[roller.id]}))
     set_fight(frame, fight)
+    chart(frame, fight, command.fate.draws if command.fate else ())
     subjects = (state.get(each.id, Subject) for each in fight.fighters)
     _call(frame, fight.place, f"The order: {', '.join(definite(each) for each in subjects if _takes_turns(each))}.")
     if not fight.spent and fight.current in resolution.ranks:
@@ -135,6 +137,7 @@ def _start_turn(frame: Frame, command: Proceed, fight: Fight, who: Id) -> None:
     targets = (ended,) if ended and state.get(ended, Subject).status != "retired" else ()
     resolution = resolve(frame, command, RollNeeded(kind="turn", stage=stage_of(state, who), targets=targets))
     conclude(frame, resolution, fight.place)
+    chart(frame, fight, ())  # A stored fight may have begun without a grid.
     subject = state.get(who, Subject)
     if resolution.spent or subject.status != "able" or (subject.standing or Standing()).cannot_act:
         spend(frame, who)
@@ -164,6 +167,7 @@ def _announce(frame: Frame, fight: Fight) -> None:
         name = definite(frame.state.things[fight.current])
         frame.show([fight.current], Percept(kind="turn", text=f"Round {fight.round}: your turn."))
         frame.show(others, Percept(kind="turn", text=f"Round {fight.round}: {name}'s turn."))
+        tell_bearings(frame, fight.current)
 
 
 def _call(frame: Frame, place: Id, text: str) -> None:

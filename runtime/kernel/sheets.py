@@ -36,3 +36,10 @@ class Action(Frozen):
     item: str = ""
     unavailable: str = ""
     detail: str = ""
+    extra_feet: int = 0
+    withdraws: bool = False
+
+    @property
+    def moves(self) -> bool:
+        """Whether a move goes with it."""
+        return self.extra_feet > 0 or self.withdraws

@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 
 from tablestage.runtime.kernel import life
 from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
+from tablestage.runtime.kernel.boards import Board
 from tablestage.runtime.kernel.commands import Refused
 from tablestage.runtime.kernel.gauges import Gauge
 from tablestage.runtime.kernel.names import name_key
@@ -105,6 +106,7 @@ class State:
     watchers: Table[str, tuple[str, ...]] = field(default_factory=dict)
     fired: Table[str, bool] = field(default_factory=dict)
     withheld: Table[Id, bool] = field(default_factory=dict)  # Facts that no prompt or recap may repeat.
+    boards: Table[Id, Board | None] = field(default_factory=dict)  # By place, while it has a fight.
     gauges: Table[str, Gauge] = field(default_factory=dict)
     employers: Table[Id, tuple[Id, ...]] = field(default_factory=dict)  # By member, their institutions.
     directives: Table[Id, tuple[Id, ...]] = field(default_factory=dict)  # By institution: the open, and the latest.

@@ -95,6 +95,9 @@ class Standing(Frozen):
     cannot_act: bool = False
     cannot_move: bool = False
     look: str = Field("", max_length=300)
+    speed: int | None = Field(None, ge=0)  # Feet in this turn, where the rules say.
+    extra_feet: int = Field(0, ge=0)  # What a dash would add now.
+    threat: int = Field(0, ge=0)  # Whoever walks out of this many feet gives it an opening.
 
 
 class Subject(Named):

@@ -27,6 +27,7 @@ An empty line lets the others go on.
 /sheet                what you can do     /rules TOPIC  look a rule up
 /end                  end the evening, and reveal the dice seed so that rolls can be checked
 In a fight, act on your turn, or say "done". You can speak and look at any time.
+Move with "close on the wolf", "back away", "take cover", "move north" or "dash". An attack closes in by itself.
 Every turn is saved as it happens."""
 
 _MOST_FACTS = 20

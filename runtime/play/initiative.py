@@ -49,8 +49,11 @@ class Initiative:
     async def _strike(self, step: Step, due: Due) -> bool:
         stage = await self.referee.worlds.stage(step.world, due.who)
         actions = (await self.referee.resolver.repertoire(stage)).actions if stage and due.foes else ()
-        for action in (each for each in actions if each.aim == "foe" and not each.unavailable):
-            return await self.referee.commit(
-                step, due.key, act_of(action, due.who, due.foes[: action.most_targets]), {}
-            )
+        ready = [each for each in actions if not each.unavailable]
+        # What is out of reach even after its move is refused. It tries its next best, and last of all a dash.
+        tries = [*(each for each in ready if each.aim == "foe"), *(each for each in ready if each.extra_feet)]
+        for number, action in enumerate(tries):
+            act = act_of(action, due.who, due.foes[: action.most_targets])
+            if await self.referee.commit(step, f"{due.key}:{number}", act, {}):
+                return True
         return False

@@ -11,8 +11,9 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 
 from tablestage.proto import system_engine_pb2 as pb
+from tablestage.runtime.kernel.boards import FEET
 from tablestage.runtime.kernel.equipping import other_rules
-from tablestage.runtime.kernel.fates import GoodsChange, Party, Resolution, RollNeeded, SheetChange, Stage
+from tablestage.runtime.kernel.fates import Approach, GoodsChange, Party, Resolution, RollNeeded, SheetChange, Stage
 from tablestage.runtime.kernel.sheets import Action, Build
 from tablestage.runtime.kernel.things import MINUTES_A_DAY, Id, Opaque
 from tablestage.runtime.rules import translating as t
@@ -47,7 +48,9 @@ class RemoteResolver:
         if outcome.refusal and asked.kind in ("initiative", "turn", "end"):
             raise nonsense(f"it refuses to go on with the fight ({outcome.refusal[:200]})")
         if outcome.refusal and asked.kind != "effect":
-            return Resolution(refusal=outcome.refusal[:1000])
+            target, within = Id(outcome.approach.target), max(FEET, outcome.approach.within)
+            approach = Approach(target=target, within=within) if target in asked.targets else None
+            return Resolution(refusal=outcome.refusal[:1000], approach=approach)
         if outcome.refusal:  # The pack is at fault, and play must go on.
             log.warning("the rules refused a pack's effect", effect=asked.effect, reason=outcome.refusal)
             outcome = pb.Outcome()
@@ -120,7 +123,7 @@ class RemoteResolver:
                 raise EngineError(other_rules(stage.engine, name))
         built = {party.subject: await self.build(party) for party in stage.parties if not party.fitted}
         actor, *others = (_actor(party, built.get(party.subject)) for party in stage.parties)
-        fields = stage.model_dump(include={"minute", "round", "opening", "spent"})
+        fields = stage.model_dump(include={"minute", "round", "opening", "spent", "movement"})
         return pb.Stage(actor=actor, others=others, draws=draws, **fields), built
 
     async def valid(self, sheet: Opaque) -> Opaque:
@@ -151,6 +154,7 @@ class RemoteResolver:
             return tuple(
                 Action.model_validate(
                     {name: getattr(each, name) for name in ("id", "name", "item", "unavailable", "detail")}
+                    | {"extra_feet": each.extra_feet, "withdraws": each.withdraws}
                     | {"kind": _KINDS.get(each.kind), "aim": _AIMS.get(each.aim), "words": tuple(each.words)}
                     | {"most_targets": max(1, each.most_targets)}
                 )
@@ -175,6 +179,9 @@ class RemoteResolver:
                 return await call(stub.ApplyEffect, pb.EffectRequest(stage=stage, effect_json=json.dumps(asked.effect)))
             case "change" if asked.owing:
                 return await call(stub.ApplyEffect, pb.EffectRequest(stage=stage, make_change=t.item_of(asked.owing)))
+            case "parting":
+                parting = pb.Parting(foes=asked.targets)
+                return await call(stub.ApplyEffect, pb.EffectRequest(stage=stage, parting=parting))
             case "initiative":
                 return await call(stub.RollInitiative, pb.InitiativeRequest(stage=stage, rollers=asked.targets))
             case "turn":
@@ -199,6 +206,7 @@ def _actor(party: Party, build: Build | None = None) -> pb.Actor:
         items=[t.item_of(goods, id) for id, goods in party.goods.items()],
         player=party.player,
         side=party.side or "",
+        spot=t.spot_of(party.spot),
     )
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pydantic import TypeAdapter, ValidationError
 
 from tablestage.proto import system_engine_pb2 as pb
+from tablestage.runtime.kernel.boards import FEET, Spot
 from tablestage.runtime.kernel.percepts import Die, Modifier, Roll
 from tablestage.runtime.kernel.sheets import Build, Goods
 from tablestage.runtime.kernel.things import Id, Opaque, Standing
@@ -35,9 +36,18 @@ def object_of(text: str) -> Opaque:
 
 
 def standing_of(status: pb.Status) -> Standing:
-    flags = {name: getattr(status, name) for name in ("dying", "cannot_act", "cannot_move", "look")}
+    flags = {
+        name: getattr(status, name) for name in ("dying", "cannot_act", "cannot_move", "look", "extra_feet", "threat")
+    }
+    flags["speed"] = status.speed if status.HasField("speed") else None
     with checked():
         return Standing.model_validate({"state": _STANDINGS.get(status.standing), **flags})
+
+
+def spot_of(spot: Spot | None) -> pb.Spot | None:
+    if spot is None or spot.at is None:
+        return spot and pb.Spot()
+    return pb.Spot(in_sight=True, distance=spot.feet, x=spot.at[0] * FEET, y=spot.at[1] * FEET)
 
 
 def goods_of(item: pb.Item) -> Goods:

@@ -35,11 +35,11 @@ export class Table extends EventTarget {
   #timer;
   #closed = false;
 
-  constructor(site, { key, table, view = false, reveal = false }) {
+  constructor(site, { key, table, view = false, reveal = false, map = false }) {
     super();
     this.#address = new URL("ws", site);
     this.#address.protocol = this.#address.protocol.replace("http", "ws");
-    this.#address.search = new URLSearchParams({ token: key, table, view, reveal });
+    this.#address.search = new URLSearchParams({ token: key, table, view, reveal, map });
     this.reconnect();
   }
 
@@ -62,6 +62,11 @@ export class Table extends EventTarget {
     const end = (correct_first = null) => this.post("audio.end", { recording, chunks, token: this.#token, correct_first });
     const cancel = () => this.post("audio.cancel", { recording });
     return this.post("audio.start", { recording, sample_rate, language }) ? { id: recording, add, end, cancel } : null;
+  }
+
+  /** Moves the player's token to a square of `map.grid`. It is acknowledged and closed as a line is. */
+  move(x, y, { dash = false } = {}) {
+    return this.#sendSurely("token.move_request", { x, y, dash });
   }
 
   flag(topic = null, turn = null) {

@@ -5,7 +5,7 @@ import { figure, wholeSheet } from "./fight.js";
 import { tinted } from "./story.js";
 
 /** `own` is the latest `character.sheet`, if one has come. */
-export function drawScene(root, view, own, act) {
+export function drawScene(root, view, own, atlas, act) {
   const opened = root.querySelector("details[name][open]")?.dataset.key;
   const unfolded = Boolean(root.querySelector(".whole[open]"));
   const focused = root.contains(document.activeElement) && document.activeElement.closest("[data-key]")?.dataset.key;
@@ -29,14 +29,19 @@ export function drawScene(root, view, own, act) {
     return el(`li.member.${own || online ? "online" : "away"}`, el("span", name), el("small", notes.filter(Boolean).join(", ")));
   };
   const actions = own && items("Actions", own.actions.filter((each) => each.actions.length));
+  // The map stays where it is in the page, so that it keeps its focus and scroll.
+  if (!root.contains(atlas.root)) fill(root, el("div"), atlas.root, el("div"));
   fill(
-    root,
+    root.firstChild,
     el("p.time", view.time),
     el("h2", { tabindex: -1 }, view.ending ?? view.place?.name ?? view.card.title),
     view.place && el("p.about", view.place.detail),
     own && [el("h3", "You", own.look && `: ${own.look}`), el("ul.figures", own.figures.map(figure))],
     view.fight?.order.some((each) => each.own && each.current) && actions,
     items("Here", view.people),
+  );
+  fill(
+    root.lastChild,
     items("Ways out", view.exits),
     items("Things", view.things),
     items("You carry", view.carried),

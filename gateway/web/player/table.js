@@ -2,18 +2,20 @@
 
 import { button, el, fill } from "../common/dom.js";
 import { Table } from "../common/tablestage.js";
+import { Atlas } from "./atlas.js";
+import { Board } from "./board.js";
 import { Composer } from "./composer.js";
 import { menuDialog, rewordDialog, safetyDialog, searchDialog } from "./dialogs.js";
 import { characterPage, page } from "./door.js";
 import { drawOrder } from "./fight.js";
 import { SITE } from "./host.js";
-import { Picture } from "./picture.js";
+import { GridPicture, Picture } from "./picture.js";
 import { drawScene } from "./scene.js";
 import { Story } from "./story.js";
 
 /** Returns the function that leaves the table. */
 export function sitDown(seat, show) {
-  const table = new Table(SITE, { ...seat, view: true, reveal: true });
+  const table = new Table(SITE, { ...seat, view: true, reveal: true, map: true });
   const listening = new AbortController();
   const { signal } = listening;
   let screen = null;
@@ -96,6 +98,13 @@ class Screen {
     this.banner = el("div.banner", { role: "alert" });
     this.order = el("div.order", { role: "group", "aria-label": "The order of the fight" });
     this.picture = new Picture(seat);
+    this.gridPicture = new GridPicture(seat);
+    const send = (line) => {
+      this.#openScene(false);
+      this.composer.send(line);
+    };
+    this.atlas = new Atlas(send);
+    this.board = new Board(this.watching ? null : { send, move: (x, y, dash) => table.move(x, y, { dash }) });
     this.scene = el("div");
     this.where = el("small");
     this.toggle = button("Scene", () => this.#openScene(!this.root.matches(".scene-open")), { class: "toggle", "aria-controls": "scene", "aria-expanded": "false" });
@@ -110,8 +119,8 @@ class Screen {
         this.toggle,
         button("Stop", () => safetyDialog(table, this.story.passages()), { class: "danger", "aria-label": "Stop the scene (safety flag)" }),
       ),
-      el("main", this.scroller, el("footer", this.order, this.banner, this.status, !this.watching && this.composer.root)),
-      el("aside.scene", { id: "scene", "aria-label": "The scene" }, this.picture.root, this.scene),
+      el("main", this.board.root, this.scroller, el("footer", this.order, this.banner, this.status, !this.watching && this.composer.root)),
+      el("aside.scene", { id: "scene", "aria-label": "The scene" }, this.gridPicture.root, this.picture.root, this.scene),
     );
     document.title = `${welcome.title} · Tablestage`;
     this.#keepToTheEnd();
@@ -131,7 +140,8 @@ class Screen {
   follow(frame) {
     const { type, payload } = frame;
     this.composer.follow(frame);
-    this.picture.follow(frame);
+    for (const part of [this.picture, this.gridPicture, this.atlas, this.board]) part.follow(frame);
+    if (type.startsWith("map.")) return;
     if (type === "character.view") return this.#draw((this.#view = payload));
     if (type === "character.sheet") this.#sheet = { ...payload, sheet_schema: payload.sheet_schema ?? this.#sheet.sheet_schema };
     if (type === "character.sheet") return this.#draw(this.#view);
@@ -160,7 +170,7 @@ class Screen {
     this.card = view.card;
     this.where.textContent = [own?.name ?? "Watching", view.place?.name].filter(Boolean).join(" · ");
     drawOrder(this.order, view.fight, () => this.composer.answer("done"));
-    drawScene(this.scene, view, view.place && this.#sheet, ({ line, unfinished }) => {
+    drawScene(this.scene, view, view.place && this.#sheet, this.atlas, ({ line, unfinished }) => {
       this.#openScene(false);
       if (unfinished) this.composer.begin(line);
       else this.composer.send(line);

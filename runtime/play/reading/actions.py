@@ -5,6 +5,7 @@ from dataclasses import replace
 import regex
 
 from tablestage.runtime.kernel.affordances import Affordance
+from tablestage.runtime.kernel.boards import Stride
 from tablestage.runtime.kernel.commands import Act
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.kernel.sheets import Action
@@ -12,6 +13,7 @@ from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.binding import likeliest
 from tablestage.runtime.play.reading.clauses import Clause
+from tablestage.runtime.play.reading.footwork import hurry_in, stride_in, worded
 from tablestage.runtime.play.reading.mentions import Phrase, is_person
 from tablestage.runtime.play.reading.results import Absent, Ask
 from tablestage.runtime.rules.resolver import Repertoire
@@ -23,6 +25,10 @@ _ONLY_ABOUT = frozenset(("look", "read", "study", "examine", "recall", "remember
 _DONE = regex.compile(r"(?:pass|done|am done|skip|(?:end|finish|skip|pass) (?:my |the |of )?turn|end|that's it)")
 _A_SPELL = regex.compile(r"\b(?:a|my|the) (?:\w+ )?spell\b(?! book)")
 _ANY_FOE = frozenset(("it", "them", "closest", "nearest", "other", "next", "last", "one"))
+_FOOTWORK = (
+    "move", "advance", "approach", "chase", "pursue", "engage", "explore", "sidestep", "back away", "back off",
+    "back up", "fall back", "take cover", "keep my distance", "step back", "get behind", "get closer", "get away",
+)  # fmt: skip
 _SELF = frozenset(("me", "myself", "self", "himself", "herself", "themself"))
 _ALL_OF_US = frozenset(("us", "ourselves", "party", "allies", "everyone", "everybody"))
 _EVERYONE = frozenset(("them", "all", "everyone", "everybody", "enemies", "foes"))
@@ -33,9 +39,12 @@ def action_in(clause: Clause, scene: Scene, verbs: list[Affordance], rules: Repe
         return None
     if scene.foes is not None and _DONE.fullmatch(clause.lowered):
         return Act(actor=scene.actor.id, verb="wait")
+    if stride := stride_in(clause, scene):
+        return moving(stride, hurry_in(clause), scene, rules)
     found = [
         (span, action)
         for action in rules.actions
+        if not action.moves
         for wording in action.words or (action.name.lower(),) * (action.kind == "attack" and not action.item)
         if (span := _span(clause, wording)) and _calls_for(clause, span, action, wording in rules.reserved)
     ]
@@ -57,10 +66,10 @@ def action_in(clause: Clause, scene: Scene, verbs: list[Affordance], rules: Repe
     return Absent(phrase=clause.text, verb="cast") if (casts or reserved) and not commanded else None
 
 
-def as_verb(rules: Repertoire) -> Affordance:
+def as_verb(rules: Repertoire, scene: Scene) -> Affordance:
     """So that a line which opens with an action's words is not taken for speech."""
     words = (word for each in rules.actions for word in each.words if each.kind != "cast" or " " in word)
-    return Affordance(verb=VERB, words=("cast", *words, *rules.reserved))
+    return Affordance(verb=VERB, words=("cast", *words, *rules.reserved, *(_FOOTWORK if scene.feet else ())))
 
 
 def _blow(clause: Clause, scene: Scene, verbs: list[Affordance]) -> Act | None:
@@ -90,7 +99,23 @@ def _blow(clause: Clause, scene: Scene, verbs: list[Affordance]) -> Act | None:
     return Act(actor=scene.actor.id, verb="attack", roles={"target": target.id} | weapon) if target else None
 
 
+def moving(stride: Stride, hurry: str, scene: Scene, rules: Repertoire) -> Act:
+    """`hurry` may ask for the rules' own action for moving further, or safely. Without one it is a plain move."""
+    kinds = {"dash": [a for a in rules.actions if a.extra_feet], "disengage": [a for a in rules.actions if a.withdraws]}
+    for action in kinds.get(hurry, [])[:1]:
+        return Act(actor=scene.actor.id, verb=VERB, action=action, stride=stride)
+    return move_of(scene.actor.id, stride, worded(stride, scene.things))
+
+
+def move_of(actor: Id, stride: Stride, name: str) -> Act:
+    """The kernel carries it out by itself. It goes as one of the rules' actions, which any subject may take."""
+    return Act(actor=actor, verb=VERB, action=Action(id="", kind="other", name=name), stride=stride)
+
+
 def act_of(action: Action, actor: Id, targets: tuple[Id, ...], written: str = "") -> Act:
+    if action.moves:
+        stride = Stride(aim="away" if action.withdraws else "toward", target=next(iter(targets), None))
+        return Act(actor=actor, verb=VERB, action=action, stride=stride)
     if action.kind == "attack" and len(targets) == 1:
         return Act(actor=actor, verb="attack", roles={"target": targets[0]}, action=action, written=written)
     return Act(actor=actor, verb=VERB, action=action, targets=targets, written=written)

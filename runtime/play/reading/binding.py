@@ -1,6 +1,7 @@
 """Fills a verb's roles from what a clause names. Nothing is ever bound that the prose doesn't point at."""
 
 from dataclasses import dataclass, field
+from math import inf
 
 import regex
 
@@ -200,6 +201,9 @@ def _best(phrase: Phrase, role: Role, scene: Scene, binding: Binding) -> list[Se
 def likeliest(people: list[Seen], scene: Scene) -> Seen | None:
     """Among foes, the one last dealt with. Nobody wants to be asked which of three nameless wolves they mean."""
     up = [seen for seen in people if not seen.down] or people
+    if scene.feet and all(seen.nameless for seen in up):  # On a grid, that is among the nearest.
+        nearest = min((scene.feet.get(seen.id, inf) for seen in up), default=0)
+        up = [seen for seen in up if scene.feet.get(seen.id, inf) == nearest]
     latest = next((seen for id in scene.focus for seen in up if seen.id == id), None)
     if len(up) == 1 or all(seen.nameless for seen in up):
         return latest or next(iter(up), None)

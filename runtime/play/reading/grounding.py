@@ -20,6 +20,7 @@ from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.binding import Binding, bind, confirmation, settle
 from tablestage.runtime.play.reading.clauses import Clause, as_deed, as_gesture
 from tablestage.runtime.play.reading.evidence import is_evident, is_supported, suits
+from tablestage.runtime.play.reading.footwork import stride_in
 from tablestage.runtime.play.reading.guessing import Guesser
 from tablestage.runtime.play.reading.mentions import Phrase, cognate_in
 from tablestage.runtime.play.reading.results import Absent, Ask, Part
@@ -109,7 +110,7 @@ class Grounds:
     def shows_an_act(self) -> bool:
         """Whether the clause may be more than a gesture. A Persona's prose is read only when it is."""
         direct = self.phrases[0] if self.phrases and not self.phrases[0].after else None
-        if self.cued:
+        if self.cued or stride_in(self.clause, self.scene):
             return True
         blunt = any(each.verb in ("give", "go", "attack") for each, _ in self.clause.commands(self.verbs))
         return (

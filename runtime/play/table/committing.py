@@ -39,7 +39,7 @@ def commit_one(batch: Batch, turn: OpenTurn, command: Command) -> Refusal | None
     turn.shown += (event.percept for event in events if isinstance(event, Perceived) and player in event.witnesses)
     if own:
         turn.verbs.append(own.verb)
-        turn.deed = turn.deed or record_deed(batch, own, shown)
+        turn.deed = turn.deed or (None if own.stride else record_deed(batch, own, shown))
     return None
 
 

@@ -3,7 +3,9 @@
 import time
 
 from tablestage.config.settings import Play
+from tablestage.runtime.kernel.boards import FEET
 from tablestage.runtime.kernel.rounds import next_at
+from tablestage.runtime.kernel.sightlines import spots_for
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Fight, Id, Subject
 from tablestage.runtime.play.table.table import Table
@@ -72,10 +74,11 @@ class Marshal:
 
 
 def _foes(state: State, fight: Fight, who: Id) -> tuple[Id, ...]:
-    """Whoever last struck it comes first. Otherwise a side spreads itself over the other."""
+    """Those beside it come first, then whoever last struck it. Otherwise a side spreads itself over the other."""
     foes, own = state.foes_of(who) or (), fight.fighter(who)
     if not foes or own is None:
         return ()
     allies = [each.id for each in fight.fighters if each.side == own.side]
     first = foes.index(own.struck_by) if own.struck_by in foes else allies.index(who) % len(foes)
-    return foes[first:] + foes[:first]
+    beside = {id for id, spot in spots_for(state, who).items() if spot.at and spot.feet <= FEET}
+    return tuple(sorted(foes[first:] + foes[:first], key=lambda id: id not in beside))

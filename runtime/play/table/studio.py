@@ -12,7 +12,7 @@ from tablestage.runtime.kernel.events import Perceived
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Governance, Id, Subject
 from tablestage.runtime.play.shots import Shot, limits_of, shot_of
-from tablestage.runtime.play.table.front import Front
+from tablestage.runtime.play.table.charts import Charts
 from tablestage.runtime.play.table.mail import AUDIENCE
 from tablestage.runtime.play.table.passages import Passage
 from tablestage.runtime.play.table.table import Table
@@ -22,7 +22,7 @@ WITHHELD = "image.withhold"  # The audit action of a flag that took pictures awa
 _NOBODY = Id("studio")  # Waiting as a reader would count as that reader being online.
 
 
-class Studio(Front):
+class Studio(Charts):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._withheld = WeakKeyDictionary[Table, set[Id]]()

@@ -7,6 +7,7 @@ from tablestage.runtime.kernel.acts import GOODS, options, verbs_of
 from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.kernel.perception import scene_of, see
 from tablestage.runtime.kernel.percepts import Scene, Seen
+from tablestage.runtime.kernel.sightlines import strangers_to
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.answers import known_facts
@@ -76,6 +77,7 @@ def fight_for(state: State, reader: Id) -> m.Fight | None:
     fight = state.fight_of(reader)
     if fight is None or (own := fight.fighter(reader)) is None:
         return None
+    strangers = strangers_to(state, reader)
     order = [
         m.Fighter(
             name=capitalised(who.name),
@@ -86,7 +88,7 @@ def fight_for(state: State, reader: Id) -> m.Fight | None:
             look="dead" if who.dead else see(who).look,
         )
         for each in fight.fighters
-        if (who := state.get(each.id, Subject))
+        if each.id not in strangers and (who := state.get(each.id, Subject))
     ]
     return m.Fight(round=fight.round, order=order)
 

@@ -10,6 +10,7 @@ from tablestage.runtime.kernel.acts import actor_of
 from tablestage.runtime.kernel.commands import Act, Command, Refused
 from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.kernel.perception import scene_of
+from tablestage.runtime.kernel.sightlines import strangers_to
 from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.answers import answer
 from tablestage.runtime.play.docket import Docket, allowance_for, docket_for
@@ -260,5 +261,7 @@ def _sent(turns: Turns, turn: OpenTurn, dispatches: list[Dispatch]) -> list[Disp
     if dispatches:
         turn.cast += (each.briefing.name for each in dispatches)
         who = f"{dispatches[0].scene.actor.the} is" if len(dispatches) == 1 else "they are"
+        state, thinker = turns.table.state, dispatches[0].scene.actor.id
+        who = "someone is" if any(thinker in strangers_to(state, each) for each in state.players) else who
         turns.wait_for(turn, capitalised(f"{who} thinking"))
     return dispatches

@@ -1,17 +1,19 @@
 """The attacks that a creature has: its stat block's, one for each weapon that it carries, and its bare hands."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.rules.srd import gear, tables
 from tablestage.runtime.rules.srd.classes import CLASSES
 from tablestage.runtime.rules.srd.dice import Dice
-from tablestage.runtime.rules.srd.scene import Creature, capital
+from tablestage.runtime.rules.srd.scene import BESIDE, Creature, capital
 from tablestage.runtime.rules.srd.sheet import Attack, Rider, Sheet
 from tablestage.runtime.rules.srd.terms import DAMAGE_TYPES, Ability, DamageType
 
 UNARMED = "unarmed"
+_IMPROVISED = (20, 60)
+_USUAL_RANGE = (60, 0)  # For a stat block that gives none.
 _BARE = re.compile(r"\b(punch|kick|headbutt|head-butt|slap|elbow|fist|unarmed|bare hand|bare-hand|barehand)")
 
 
@@ -26,6 +28,17 @@ class Strike:
     riders: tuple[Rider, ...] = ()
     item: pb.Item | None = None
     weapon: tables.Weapon | None = None
+    reach: int = BESIDE  # For a ranged attack, its normal range.
+    long_range: int = 0
+
+    @property
+    def furthest(self) -> int:
+        return max(self.reach, self.long_range)
+
+    def thrown(self) -> "Strike":
+        normal, long = (self.weapon.normal_range, self.weapon.long_range) if self.weapon else (0, 0)
+        normal, long = (normal, long) if normal else _IMPROVISED
+        return self if self.ranged or not self.item else replace(self, ranged=True, reach=normal, long_range=long)
 
     def is_(self, *properties: str) -> bool:
         return self.weapon is not None and not self.weapon.properties.isdisjoint(properties)
@@ -106,7 +119,17 @@ def unarmed(sheet: Sheet) -> Strike:
 def _innate(attack: Attack) -> Strike:
     damage = tuple((Dice.of(each.dice), each.type) for each in attack.damage)
     to_hit = (("attack bonus", attack.bonus),)
-    return Strike(f"attack:{attack.name}", attack.name, to_hit, damage, attack.ranged, riders=tuple(attack.riders))
+    strike = Strike(f"attack:{attack.name}", attack.name, to_hit, damage, attack.ranged, riders=tuple(attack.riders))
+    namesake = tables.named(attack.name)
+    if isinstance(namesake, tables.Weapon) and (namesake.normal_range or not attack.ranged):
+        reach, long = _ranges(namesake, ranged=attack.ranged)
+    else:
+        reach, long = _USUAL_RANGE if attack.ranged else (BESIDE, 0)
+    return replace(strike, reach=attack.reach or reach, long_range=attack.long_range or long)
+
+
+def _ranges(weapon: tables.Weapon, *, ranged: bool) -> tuple[int, int]:
+    return (weapon.normal_range, weapon.long_range) if ranged else (BESIDE * (1 + ("reach" in weapon.properties)), 0)
 
 
 def _armed(sheet: Sheet, item: pb.Item, weapon: tables.Weapon, shielded: bool) -> Strike:
@@ -126,7 +149,8 @@ def _armed(sheet: Sheet, item: pb.Item, weapon: tables.Weapon, shielded: bool) -
     kind = next(each for each in DAMAGE_TYPES if each == weapon.damage_type)
     damage = ((dice.plus(bonus=weapon.bonus), kind),)
     name = capital(item.name)[:80]
-    return Strike(f"item:{item.id}", name, to_hit, damage, weapon.ranged, ability, item=item, weapon=weapon)
+    reach, long = _ranges(weapon, ranged=weapon.ranged)
+    return Strike(f"item:{item.id}", name, to_hit, damage, weapon.ranged, ability, (), item, weapon, reach, long)
 
 
 def _proficient(sheet: Sheet, weapon: tables.Weapon) -> bool:

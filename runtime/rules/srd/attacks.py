@@ -8,23 +8,32 @@ from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.rules.srd import arms, conditions, d20, economy, effects, gear, harm, hitting, tables
 from tablestage.runtime.rules.srd.arms import Strike
 from tablestage.runtime.rules.srd.dice import Dice, throw
-from tablestage.runtime.rules.srd.options import Option, foes, other, whom
+from tablestage.runtime.rules.srd.options import Option, foes, in_range, other, out_of_reach, whom
 from tablestage.runtime.rules.srd.scene import Creature, Refusal, Scene, capital, refuse_if
 from tablestage.runtime.rules.srd.sheet import Effect, SaveAction
 from tablestage.runtime.rules.srd.terms import SIZES, Ability
 
 _SPARING = re.compile(r"\bknock\w*\b.{0,40}\b(out|unconscious|senseless)\b|\b(knockout|non-?lethal|subdue|pommel)")
+_THROWING = re.compile(r"\b(throw|hurl|fling|toss|lob)(s|ing)?\b(?! (myself|an? (punch|blow)))")
 _RECKLESS = re.compile(r"\breckless")
+_USUAL_RANGE = 30  # Of a special action that gives none.
 _DEFENCES: tuple[Ability, Ability] = ("strength", "dexterity")
 
 
 def attack(scene: Scene, request: pb.ActionRequest) -> None:
     words = request.words.lower()
-    make(_chosen(scene, request, words), scene, scene.targets(request.targets), words)
+    targets = scene.targets(request.targets)
+    make(_chosen(scene, request, targets, words), scene, targets, words)
 
 
-def _chosen(scene: Scene, request: pb.ActionRequest, words: str) -> Strike:
+def _at_hand(scene: Scene) -> list[Strike]:
+    """With a foe at arm's length, a blade comes before a bow."""
     known = arms.strikes(scene.actor)
+    return sorted(known, key=lambda each: each.ranged or each.id == arms.UNARMED) if scene.crowded() else known
+
+
+def _chosen(scene: Scene, request: pb.ActionRequest, targets: list[Creature], words: str) -> Strike:
+    known = _at_hand(scene)
     if request.action:
         found = [each for each in known if each.id == request.action]
     elif request.item:
@@ -34,7 +43,11 @@ def _chosen(scene: Scene, request: pb.ActionRequest, words: str) -> Strike:
         found = found or [each for each in known if not (each.ranged and _SPARING.search(words))]
     if not found:
         raise Refusal("You have no such attack." if request.action else "You don't have that.")
-    return next((each for each in found if not obstacle(scene, each)), found[0])
+    if _THROWING.search(words) and scene.actor.spot:
+        found = [each.thrown() if request.item or each.is_("thrown") else each for each in found]
+    ready = [each for each in found if not obstacle(scene, each)] or found
+    near = (each for each in ready if all(in_range(scene, one, each.furthest + scene.movement) for one in targets))
+    return next(near, ready[0])
 
 
 def obstacle(scene: Scene, strike: Strike) -> str:
@@ -69,6 +82,8 @@ def _as_bonus(scene: Scene, strike: Strike) -> bool:
 def make(strike: Strike, scene: Scene, targets: list[Creature], words: str, told: bool = False) -> None:
     refuse_if(obstacle(scene, strike))
     (target,), actor = foes(scene, targets, 1, "An attack"), scene.actor
+    if not in_range(scene, target, strike.furthest):
+        raise out_of_reach(scene, target, f"your {strike.name.lower()}", strike.furthest, strike.reach)
     bonus = _as_bonus(scene, strike)
     economy.pay(scene, "bonus" if bonus else "attack", strike.name)
     if actor.player and (shot := _ammunition(scene, strike)):
@@ -96,7 +111,7 @@ def swing(
 
 def strike_options(scene: Scene) -> Iterator[Option]:
     sheet, threat = scene.actor.sheet, float("inf")
-    for strike in arms.strikes(scene.actor):
+    for strike in _at_hand(scene):
         listing = pb.Action(
             id=strike.id,
             kind=pb.Action.ATTACK,
@@ -157,7 +172,12 @@ def special_options(scene: Scene) -> Iterator[Option]:
             detail=", ".join([f"{action.save.title()} save, DC {action.dc}", *harms]),
         )
         mean = sum(Dice.of(each.dice).mean for each in action.damage)
-        yield Option(listing, partial(_special, action), mean + (1000 if action.recharge or pool else 0))
+        yield Option(
+            listing,
+            partial(_special, action),
+            mean + (1000 if action.recharge or pool else 0),
+            action.reach or _USUAL_RANGE,
+        )
 
 
 def _special(action: SaveAction, scene: Scene, targets: list[Creature], _words: str) -> None:

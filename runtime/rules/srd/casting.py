@@ -51,7 +51,7 @@ def spell_options(scene: Scene) -> Iterator[Option]:
             unavailable=_obstacle(scene, spell, rule, price) or _pointless(scene, cast),
             detail=cast.detail if spell.name in RULES else f"{cast.rank}, no effect on any sheet",
         )
-        yield Option(listing, partial(_cast, casting, spell, rule), cast.threat)
+        yield Option(listing, partial(_cast, casting, spell, rule), cast.threat, spell.reach)
 
 
 def _price(scene: Scene, casting: Spellcasting, spell: Spell, words: str) -> Price | None:

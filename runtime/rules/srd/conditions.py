@@ -3,6 +3,8 @@
 from tablestage.runtime.rules.srd.sheet import Sheet
 
 KNOCKED_OUT = "a knockout blow"
+# What a turn's `once` may hold.
+REACTED, DASHED, STOOD_UP = "reaction", "Dash", "standing up"
 
 _BRINGS = {
     "unconscious": ("incapacitated", "prone"),
@@ -45,6 +47,21 @@ def idles(effect: str) -> bool:
 
 def rooted(sheet: Sheet) -> bool:
     return not _ROOTED.isdisjoint(states(sheet))
+
+
+def can_react(sheet: Sheet) -> bool:
+    return not (REACTED in sheet.turn.once or idle(sheet) or sheet.has("slowed"))
+
+
+def speed(sheet: Sheet) -> int:
+    feet = 0 if rooted(sheet) else max(0, sheet.speed - 5 * sheet.exhaustion)
+    return feet * (2 if sheet.has("hasted") else 1) // (2 if sheet.has("slowed") else 1)
+
+
+def movement(sheet: Sheet) -> int:
+    """Feet for the whole turn. Standing up takes half its speed."""
+    feet, once = speed(sheet), sheet.turn.once
+    return feet * (1 + once.count(DASHED)) - feet // 2 * (STOOD_UP in once)
 
 
 def knocked_out(sheet: Sheet) -> bool:

@@ -20,9 +20,10 @@ from tablestage.runtime.rules.srd.actions import common_options
 from tablestage.runtime.rules.srd.casting import spell_options
 from tablestage.runtime.rules.srd.character_calls import CharacterCalls
 from tablestage.runtime.rules.srd.features import feature_options
-from tablestage.runtime.rules.srd.options import Option
+from tablestage.runtime.rules.srd.footwork import footwork_options, part_from
+from tablestage.runtime.rules.srd.options import Option, in_range, out_of_reach
 from tablestage.runtime.rules.srd.rests import rest_options
-from tablestage.runtime.rules.srd.scene import Creature, Refusal, Scene, refuse_if
+from tablestage.runtime.rules.srd.scene import Creature, OutOfReach, Refusal, Scene, refuse_if
 from tablestage.runtime.rules.srd.sheet import SCHEMA_VERSION, Turn
 from tablestage.runtime.rules.srd.status import status_of
 
@@ -79,6 +80,8 @@ class SrdEngine(CharacterCalls):
         return _act(request.stage, take)
 
     def ApplyEffect(self, request: pb.EffectRequest) -> pb.Outcome:
+        if request.HasField("parting"):
+            return _settle(request.stage, lambda scene: part_from(scene, scene.targets(request.parting.foes)))
         if request.HasField("make_change"):
             return _settle(request.stage, lambda scene: coins.make_change(scene, request.make_change))
         return _settle(request.stage, lambda scene: pack_effects.apply(scene, request.effect_json))
@@ -118,6 +121,8 @@ def _settle(stage: pb.Stage, rule: Callable[[Scene], None]) -> pb.Outcome:
     scene = _scene(stage)
     try:
         rule(scene)
+    except OutOfReach as refusal:
+        return pb.Outcome(refusal=str(refusal), approach=refusal.approach)
     except Refusal as refusal:
         return pb.Outcome(refusal=str(refusal))
     return scene.outcome()
@@ -132,7 +137,13 @@ def _act(stage: pb.Stage, rule: Callable[[Scene], None]) -> pb.Outcome:
 
 
 def _others(scene: Scene) -> list[Option]:
-    return [*feature_options(scene), *attacks.wrestling_options(scene), *common_options(scene), *rest_options(scene)]
+    return [
+        *feature_options(scene),
+        *attacks.wrestling_options(scene),
+        *common_options(scene),
+        *footwork_options(scene),
+        *rest_options(scene),
+    ]
 
 
 def _take(scene: Scene, options: Iterable[Option], request: pb.ActionRequest, unknown: str) -> None:
@@ -142,4 +153,9 @@ def _take(scene: Scene, options: Iterable[Option], request: pb.ActionRequest, un
     if option.listing.kind != pb.Action.CAST:  # A spell's words may change its price, so it checks for itself.
         refuse_if(option.listing.unavailable)
     aimed = option.listing.aim != pb.Action.NOBODY
-    option.take(scene, scene.targets(request.targets) if aimed else [], request.words.lower())
+    targets = scene.targets(request.targets) if aimed else []
+    near = [each for each in targets if in_range(scene, each, option.reach)]
+    # Any other refusal comes first, so that nobody walks over for nothing.
+    option.take(scene, near or targets, request.words.lower())
+    if targets and not near:
+        raise out_of_reach(scene, targets[0], option.listing.name, option.reach)

@@ -9,7 +9,7 @@ from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.rules.srd import arms, attacks, conditions, economy, effects, harm
 from tablestage.runtime.rules.srd.dice import Dice, throw
 from tablestage.runtime.rules.srd.options import Option, Take, foes, friends, is_hurt, nobody, other, patients, whom
-from tablestage.runtime.rules.srd.scene import Creature, Refusal, Scene
+from tablestage.runtime.rules.srd.scene import BESIDE, Creature, Refusal, Scene
 
 _CURING_POISON = 5
 
@@ -31,7 +31,10 @@ def feature_options(scene: Scene) -> Iterator[Option]:
         if feature.name in scene.actor.sheet.features:
             words, detail = (feature.name.lower(), *feature.also), feature.detail
             detail += ", bonus action" * (feature.cost == "bonus")
-            yield other(feature.name, words, detail, _obstacle(scene, feature), partial(_use, feature), feature.aim)
+            reach = 60 if feature.name == "Bardic Inspiration" else BESIDE
+            yield other(
+                feature.name, words, detail, _obstacle(scene, feature), partial(_use, feature), feature.aim, reach
+            )
 
 
 def _obstacle(scene: Scene, feature: Feature) -> str:

@@ -6,7 +6,7 @@ from tablestage.runtime.rules.srd import conditions, d20, economy, effects, harm
 from tablestage.runtime.rules.srd.arms import UNARMED, Strike
 from tablestage.runtime.rules.srd.dice import Dice, Modifiers, throw
 from tablestage.runtime.rules.srd.gear import armor_class
-from tablestage.runtime.rules.srd.scene import Creature, Scene
+from tablestage.runtime.rules.srd.scene import BESIDE, Creature, Scene
 from tablestage.runtime.rules.srd.sheet import Effect, Rider
 from tablestage.runtime.rules.srd.terms import SIZES, DamageType
 
@@ -51,8 +51,14 @@ def _odds(scene: Scene, target: Creature, strike: Strike) -> d20.Odds:
     odds.better += [f"the target is {state}" for state in (*_EXPOSED, "illuminated") if state in theirs]
     odds.better += [state for state in ("helped", "aiming") if state in mine]
     odds.worse += [state for state in ("blinded", "prone", "restrained", "shaken") if state in mine]
+    feet = attacker.feet_from(target) if strike.ranged else None
     if "prone" in theirs:
-        (odds.worse if strike.ranged else odds.better).append("the target is prone")
+        far = strike.ranged if feet is None else feet > BESIDE
+        (odds.worse if far else odds.better).append("the target is prone")
+    if feet and feet > strike.reach:
+        odds.worse.append("long range")
+    if strike.ranged and scene.crowded():
+        odds.worse.append("a foe is within 5 feet")
     if "invisible" in mine and "outlined" not in mine:
         odds.better.append("invisible")
     if "invisible" in theirs and "outlined" not in theirs:

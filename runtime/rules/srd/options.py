@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.rules.srd import conditions, effects, harm
-from tablestage.runtime.rules.srd.scene import Creature, Refusal, Scene, capital, listed
+from tablestage.runtime.rules.srd.scene import BESIDE, Creature, OutOfReach, Refusal, Scene, capital, listed
 
 Take = Callable[[Scene, list[Creature], str], None]  # The scene, the targets, and the player's words in lower case.
 
@@ -15,6 +15,7 @@ class Option:
     listing: pb.Action
     take: Take
     threat: float = 0  # About how much damage it does in a turn. A creature that acts by rule takes the highest.
+    reach: int = BESIDE
 
 
 def other(
@@ -24,6 +25,7 @@ def other(
     unavailable: str,
     take: Take,
     aim: "pb.Action.Aim.ValueType" = pb.Action.NOBODY,
+    reach: int = BESIDE,
 ) -> Option:
     listing = pb.Action(
         id=name.lower(),
@@ -35,7 +37,7 @@ def other(
         unavailable=unavailable,
         detail=detail,
     )
-    return Option(listing, take)
+    return Option(listing, take, reach=reach)
 
 
 def nobody(scene: Scene, suits: Callable[[Creature], object], state: str) -> str:
@@ -50,6 +52,19 @@ def is_hurt(creature: Creature) -> bool:
 def within(targets: Sequence[Creature], most: int, name: str) -> None:
     if len(targets) > most:
         raise Refusal(f"{name} takes {'one target' if most == 1 else f'at most {most} targets'}.")
+
+
+def in_range(scene: Scene, target: Creature, feet: int) -> bool:
+    return (scene.actor.feet_from(target) or 0) <= feet
+
+
+def out_of_reach(scene: Scene, target: Creature, name: str, furthest: int, within: int = 0) -> OutOfReach:
+    if target.spot and target.spot.in_sight:
+        reason = capital(f"{target.name} is {target.spot.distance} feet away, and {name} reaches {furthest}.")
+    else:
+        reason = f"You have no line of sight to {target.name}."
+    mend = " You can move no further: do something else, or say “done”." * (scene.movement < BESIDE)
+    return OutOfReach(reason + mend, target.id, within or furthest)
 
 
 def foes(scene: Scene, targets: Sequence[Creature], most: int, name: str) -> list[Creature]:

@@ -7,7 +7,7 @@ from typing import Any
 from tablestage.runtime.rules.srd.sheet import Attack, Damage, Rider, SaveAction
 from tablestage.runtime.rules.srd.terms import ABILITIES, CONDITIONS, DAMAGE_TYPES, SIZES, Ability
 
-AREA_TARGETS = 3  # There is no grid, so a cone or a sphere is taken to catch this many.
+AREA_TARGETS = 3  # Areas have no shape: a cone or a sphere is taken to catch this many.
 
 _LONGEST_TEXT = 4000
 _NUMBERS = {word: n for n, word in enumerate(("one", "two", "three", "four", "five", "six", "seven", "eight"), 1)}
@@ -16,6 +16,9 @@ _ABILITY = "|".join(ABILITIES)
 _CONDITION = "|".join(CONDITIONS)
 _TO_HIT = re.compile(r"attack(?: roll)?: ?([+-]?\d{1,2})\b|([+-]\d{1,2}) to hit")
 _SAVE = re.compile(rf"dc (?P<dc>\d\d?) (?P<of>{_ABILITY})|(?P<ability>{_ABILITY}) saving throw: dc (?P<number>\d\d?)")
+_REACH = re.compile(r"reach (\d{1,3}) ?f")
+_RANGE = re.compile(r"range (\d{1,4})(?: ?ft\.?)?(?: ?/ ?(\d{1,4}))?")
+_AREA = re.compile(r"within (\d{1,4}) f|(\d{1,4})[- ]f(?:oo)?t\b")
 _DICE = r"\d{1,3}d\d{1,3}(?: ?[+-] ?\d{1,3})?"
 _DAMAGE = re.compile(rf"\b(?:\d{{1,3}} ?\(({_DICE})\)|({_DICE}|\d{{1,3}})) ({'|'.join(DAMAGE_TYPES)})\b")
 _IMPOSED = re.compile(
@@ -30,6 +33,10 @@ def tidy(text: str) -> str:
     return " ".join(re.sub(r"[*_]", "", text[:_LONGEST_TEXT]).replace("−", "-").replace("–", "-").lower().split())
 
 
+def feet(figure: object) -> int | None:
+    return min(9999, max(5, int(found[0]))) if (found := re.match(r"[1-9]\d{0,5}", str(figure))) else None
+
+
 def action(name: str, text: str) -> Attack | SaveAction | None:
     """`name` may end in its recharge. None if the text describes nothing that the rules can play."""
     # Text that came out of a PDF has stray spaces: "+ 5 to hit", "1 d6".
@@ -41,6 +48,8 @@ def action(name: str, text: str) -> Attack | SaveAction | None:
         damage, imposed = _damage(_SAVE.split(effect)[0]), riders_of_a_hit(effect, save, dc)
         ranged = text.startswith("ranged")
         attack = Attack(name=title, bonus=int(hit[1] or hit[2]), damage=damage, ranged=ranged, riders=imposed)
+        if far := (_RANGE if ranged else _REACH).search(text):
+            attack.reach, attack.long_range = feet(far[1]), feet(far[2]) if ranged else None
         return attack if damage or imposed else None
     if not (saving and save and dc) or needs_a_victim(text):
         return None
@@ -56,6 +65,7 @@ def action(name: str, text: str) -> Attack | SaveAction | None:
         riders=imposed,
         targets=AREA_TARGETS if re.search(r"\beach\b(?! of)", text.partition("failure")[0]) else 1,
         recharge=recharge(name),
+        reach=feet(far[1] or far[2]) if (far := _AREA.search(text)) else None,
     )
 
 

@@ -3,15 +3,13 @@
 from tablestage.runtime.rules.srd import conditions, d20, effects, harm
 from tablestage.runtime.rules.srd.dice import Dice, throw
 from tablestage.runtime.rules.srd.scene import Creature, Scene
-from tablestage.runtime.rules.srd.sheet import Sheet, Slots
-
-_USED = "reaction"
+from tablestage.runtime.rules.srd.sheet import Slots
 
 
 def dodge_uncannily(scene: Scene, target: Creature) -> bool:
-    if "Uncanny Dodge" not in target.sheet.features or not _ready(target.sheet):
+    if "Uncanny Dodge" not in target.sheet.features or not conditions.can_react(target.sheet):
         return False
-    target.sheet.turn.once.append(_USED)
+    target.sheet.turn.once.append(conditions.REACTED)
     scene.tell("feature", target, "uses Uncanny Dodge to halve the blow")
     return True
 
@@ -31,20 +29,16 @@ def rebuke(scene: Scene, target: Creature) -> None:
         harm.hurt(scene, scene.actor, harm.halved(wounds) if saved else wounds)
 
 
-def _ready(sheet: Sheet) -> bool:
-    return not (_USED in sheet.turn.once or conditions.idle(sheet) or sheet.has("slowed"))
-
-
 def _cast(scene: Scene, caster: Creature, name: str) -> int:
     """Pays for a spell of level 1. Returns the level that it is cast at, or 0 if it can't be."""
     sheet, casting = caster.sheet, caster.sheet.spellcasting
-    if not casting or name not in casting.spells or not _ready(sheet) or sheet.has("raging"):
+    if not casting or name not in casting.spells or not conditions.can_react(sheet) or sheet.has("raging"):
         return 0
     slots = sorted(casting.slots, key=lambda each: each.level)
     source = next((each for each in (sheet.pool(name), *slots) if each and each.left), None)
     if source is None:
         return 0
     source.left -= 1
-    sheet.turn.once.append(_USED)
+    sheet.turn.once.append(conditions.REACTED)
     scene.tell("spell", caster, f"casts {name}")
     return source.level if isinstance(source, Slots) else 1

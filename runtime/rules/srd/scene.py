@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 
 from pydantic import ValidationError
 
@@ -13,10 +14,17 @@ from tablestage.runtime.rules.srd.sheet import Sheet
 from tablestage.runtime.rules.srd.status import status_of
 
 LONGEST_ID = 200
+BESIDE = 5  # Feet.
 
 
 class Refusal(Exception):
     """The rules forbid it. The scene is thrown away, so this may be raised at any point."""
+
+
+class OutOfReach(Refusal):
+    def __init__(self, reason: str, target: str, within: int) -> None:
+        super().__init__(reason)
+        self.approach = pb.Approach(target=target, within=within)
 
 
 def refuse_if(reason: str) -> None:
@@ -45,6 +53,7 @@ class Creature:
     items: Sequence[pb.Item]
     player: bool
     side: str
+    spot: pb.Spot | None = None
 
     @classmethod
     def of(cls, actor: pb.Actor) -> "Creature":
@@ -54,7 +63,15 @@ class Creature:
             sheet = Sheet.model_validate_json(actor.sheet_json)
         except ValidationError as invalid:
             raise Unreadable(f"The sheet of {actor.name or 'the actor'}: {fault(invalid)}.") from None
-        return cls(actor.id, actor.name, sheet, actor.items, actor.player, actor.side)
+        spot = actor.spot if actor.HasField("spot") else None
+        return cls(actor.id, actor.name, sheet, actor.items, actor.player, actor.side, spot)
+
+    def feet_from(self, other: "Creature") -> float | None:
+        """None where there is no grid. Whoever the actor can't see is out of every range."""
+        if self.spot is None or other.spot is None:
+            return None
+        apart = max(abs(self.spot.x - other.spot.x), abs(self.spot.y - other.spot.y))
+        return apart if self.spot.in_sight and other.spot.in_sight else inf
 
 
 class Scene:
@@ -63,7 +80,7 @@ class Scene:
         others = [Creature.of(each) for each in stage.others if each.sheet_json and each.id != stage.actor.id]
         self.everyone = [self.actor, *others]
         self.minute, self.fighting = stage.minute, stage.round > 0
-        self.action_gone = stage.spent
+        self.action_gone, self.movement = stage.spent, stage.movement
         self.cup = Cup(stage.draws)
         self.events: list[pb.Event] = []
         self.items: list[pb.ItemChange] = []
@@ -85,12 +102,17 @@ class Scene:
         return [each for each in self.everyone if each.player and not each.sheet.dead]
 
     def flanked(self, attacker: Creature, target: Creature) -> bool:
-        """With no map, every ally who can act counts as next to the target."""
+        """Whether an ally who can act is next to the target. With no grid, every ally is."""
         return any(
             each not in (attacker, target) and each.side and each.side == attacker.side
             for each in self.everyone
-            if not conditions.idle(each.sheet)
+            if not conditions.idle(each.sheet) and (each.feet_from(target) or 0) <= BESIDE
         )
+
+    def crowded(self) -> bool:
+        """Whether a foe who can act is next to the actor. With no grid, none is."""
+        foes = (each for each in self.everyone if each.side and each.side != self.actor.side)
+        return any((each.feet_from(self.actor) or inf) <= BESIDE and not conditions.idle(each.sheet) for each in foes)
 
     def tell(self, kind: str, subject: Creature, predicate: str) -> None:
         """`predicate` follows the subject's name: "takes 7 fire damage", or "'s rage ends"."""

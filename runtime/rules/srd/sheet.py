@@ -97,6 +97,8 @@ class Attack(Part):
     bonus: Bonus = Field(title="To hit")
     damage: list[Damage] = Field(default=[], max_length=4, title="Damage")
     ranged: bool = Field(default=False, title="Ranged")
+    reach: int | None = Field(default=None, ge=5, le=9999, title="Reach or range")  # Feet. Unset: the usual.
+    long_range: int | None = Field(default=None, ge=5, le=9999, title="Long range")
     riders: list[Rider] = Field(default=[], max_length=4, title="On a hit")
 
 
@@ -110,6 +112,7 @@ class SaveAction(Part):
     half: bool = Field(default=False, title="Half on a success")
     riders: list[Rider] = Field(default=[], max_length=4, title="On a failure")
     targets: int = Field(default=1, ge=1, le=12, title="Most targets")
+    reach: int | None = Field(default=None, ge=5, le=9999, title="Range")
     # The least that a d6 must show to bring it back. For so many a day, put a pool of its name in `Sheet.uses`.
     recharge: int | None = Field(default=None, ge=2, le=6, title="Recharge")
     ready: bool = Field(default=True, json_schema_extra=HIDDEN)

@@ -62,7 +62,14 @@ class Cast:
         fixed = self.casting.attack_bonus
         damage = ((self.dice, self.damage_type),)
         ranged = not self.spell.melee
-        return Strike("", self.spell.name, to_hit if fixed is None else (("spell attack", fixed),), damage, ranged)
+        return Strike(
+            "",
+            self.spell.name,
+            to_hit if fixed is None else (("spell attack", fixed),),
+            damage,
+            ranged,
+            reach=self.spell.reach,
+        )
 
     @property
     def threat(self) -> float:

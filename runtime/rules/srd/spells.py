@@ -40,6 +40,7 @@ class Spell(BaseModel):
     ritual: bool = False
     kind: Literal["none", "attack", "save", "damage", "heal", "temporary"] = "none"
     melee: bool = False
+    reach: int = 5  # Feet, to the furthest target.
     save: Ability | None = None
     half: bool = False
     dice: str = ""

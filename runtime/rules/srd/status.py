@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tablestage.proto import system_engine_pb2 as pb
-from tablestage.runtime.rules.srd import conditions
+from tablestage.runtime.rules.srd import conditions, tables
 from tablestage.runtime.rules.srd.classes import EXPERIENCE, TOP_LEVEL
 from tablestage.runtime.rules.srd.gear import armor_class
 from tablestage.runtime.rules.srd.sheet import Sheet
@@ -19,9 +19,24 @@ def status_of(sheet: Sheet, items: Sequence[pb.Item] = ()) -> pb.Status:
         dying=conditions.dying(sheet),
         cannot_act=standing == pb.Status.ABLE and bool(conditions.idle(sheet)),
         cannot_move=conditions.rooted(sheet),
+        speed=conditions.movement(sheet),
+        extra_feet=conditions.speed(sheet) * _may_dash(sheet),
+        threat=_threat(sheet, items) if conditions.can_react(sheet) and not sheet.has("blinded") else 0,
         look=_look(sheet),
         figures=_figures(sheet, items),
     )
+
+
+def _may_dash(sheet: Sheet) -> bool:
+    turn = sheet.turn
+    return not turn.action or turn.extra_actions > 0 or ("Cunning Action" in sheet.features and not turn.bonus_action)
+
+
+def _threat(sheet: Sheet, items: Sequence[pb.Item]) -> int:
+    if blows := [each.reach or 5 for each in sheet.attacks if not each.ranged]:
+        return min(blows)
+    melee = [weapon for item in items if (weapon := tables.weapon(item)) and not weapon.ranged]
+    return 10 if melee and all("reach" in each.properties for each in melee) else 5
 
 
 def _look(sheet: Sheet) -> str:

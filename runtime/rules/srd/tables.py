@@ -26,6 +26,8 @@ class Weapon(Equipment):
     damage_type: str
     properties: frozenset[str]  # ammunition, finesse, heavy, light, loading, reach, thrown, two_handed, versatile
     mastery: str
+    normal_range: int = 0  # Feet, shot or thrown.
+    long_range: int = 0
     versatile: str = ""  # The damage with two hands.
     ammunition: str = ""  # The name of the gear that it shoots.
     bonus: int = 0  # Of a "+1 longsword".

@@ -78,6 +78,7 @@ def start_turn(scene: Scene) -> None:
         scene.tell("turn", actor, f"is {state}, and can't act")
     elif sheet.has("prone") and not conditions.rooted(sheet):
         effects.end(scene, actor, effects.named(actor, "prone"), told=False)
+        sheet.turn.once.append(conditions.STOOD_UP)
         scene.tell("condition", actor, "stands up")
 
 

@@ -70,7 +70,10 @@ class _Figures:
             if not main["attack.flat"].value:
                 trained = self._about["proficient"].value not in (0, False)
                 bonus += self._modifier() + self._magic() + self._sheet.proficiency_bonus * trained
-            return Attack(name=title, bonus=bonus, damage=damage, ranged=self._ranged, riders=riders)
+            attack = Attack(name=title, bonus=bonus, damage=damage, ranged=self._ranged, riders=riders)
+            attack.reach = prose.feet(self._about["range.value" if self._ranged else "range.reach"].value)
+            attack.long_range = prose.feet(self._about["range.long"].value) if self._ranged else None
+            return attack
         if not (save and dc and (damage or riders)) or prose.needs_a_victim(text):
             return None
         shape = main.first("target.template.type", "target.type").text()
