@@ -1,11 +1,15 @@
 """Everything that is wrong with a pack, at once."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from tablestage.runtime.content.documents import PackError
-from tablestage.runtime.content.packs import load_pack
-from tablestage.runtime.kernel import commands as c
+from tablestage.config.errors import UserError
+from tablestage.runtime.content.documents import Document, PackError
+from tablestage.runtime.content.image_tiers import with_image_tier
+from tablestage.runtime.content.packs import try_to_load
+from tablestage.runtime.content.tiers import tier_named
+from tablestage.runtime.kernel.things import Governance
 
 
 @dataclass(frozen=True)
@@ -13,10 +17,11 @@ class Report:
     """A pack with errors doesn't load. One with only warnings plays."""
 
     places: int = 0
-    subjects: int = 0
+    subjects: int = 0  # Its people, without the player.
     encounters: int = 0
     errors: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    start: str = ""
 
     @property
     def problems(self) -> tuple[str, ...]:
@@ -25,10 +30,26 @@ class Report:
 
 def check_pack(name: str, data_dir: Path) -> Report:
     """`data_dir` holds the host's own maturity tiers."""
+    loading = try_to_load(name)
+    result, campaign = loading.adapted, loading.adapted.sources.campaign
+    errors, warnings = (
+        tuple(dict.fromkeys(map(str, sorted(found, key=lambda each: (each.file, each.line)))))
+        for found in ([*loading.problems.errors, *_tiers(campaign, data_dir)], loading.problems.warnings)
+    )
+    return Report(result.places, result.people, result.encounters, errors, warnings, campaign.data["start"])
+
+
+def _tiers(campaign: Document, data_dir: Path) -> Iterator[PackError]:
+    tiers = {key: str(campaign.data[key]) for key in ("maturity_tier", "image_maturity_tier") if key in campaign.data}
+    are_known = True
+    for key, id in tiers.items():
+        try:
+            tier_named(data_dir, id)
+        except UserError as error:
+            are_known = False
+            yield campaign.spot.at(key).error(str(error))
     try:
-        pack = load_pack(name)
-    except PackError as error:
-        return Report(errors=(str(error),))
-    kinds = [each.thing.kind for each in pack.commands if isinstance(each, c.Introduce)]
-    encounters = sum(isinstance(each, c.Arm) for each in pack.commands)
-    return Report(kinds.count("place"), kinds.count("subject") - 1, encounters)
+        if are_known:
+            with_image_tier(data_dir, Governance.model_validate(tiers))
+    except UserError as error:
+        yield campaign.spot.at("image_maturity_tier").error(str(error))

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from tablestage.config.errors import UserError
 
@@ -24,6 +25,10 @@ _FENCED = re.compile(r"\A(\s*---[ \t]*\n)(.*?)^---[ \t]*$(.*)", re.DOTALL | re.M
 class PackError(UserError):
     def __init__(self, file: Path, line: int, problem: str) -> None:
         super().__init__(f"{file}:{line}: {problem}")
+        self.file, self.line, self.problem = file, line, problem
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PackError, (self.file, self.line, self.problem)
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class Spot:
         for step in self.where:
             if isinstance(node, yaml.MappingNode):
                 for key, value in node.value:
-                    if str(key.value).lower() == str(step).lower():
+                    if spelt(key.value) == spelt(step):
                         node, line = value, key.start_mark.line
             elif isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
                 node = node.value[step]
@@ -51,19 +56,64 @@ class Spot:
         return PackError(self.file, self.first_line + line, problem)
 
     def parse(self, model: type[M], data: Any, context: Any = None) -> M:
+        result = validated(model, data, context)
+        if isinstance(result, list):
+            raise self.complaint(result[0])
+        return result
+
+    def complaint(self, mistake: ErrorDetails) -> PackError:
+        keys = (step for step in mistake["loc"] if isinstance(step, str) and step not in ("bool", "int", "str"))
+        key = ["value", *keys][-1]
+        problem = {
+            "missing": f"`{key}` is missing. Add it.",
+            "extra_forbidden": f"`{key}` is not a key that belongs here. See docs/packs.md.",
+            "string_type": f"`{key}` must be text. Put it in quotes.",
+        }.get(mistake["type"], f"`{key}`: {mistake['msg'].removeprefix('Value error, ')}.")
+        return self.at(*mistake["loc"]).error(problem)
+
+
+def spelt(key: object) -> str:
+    """The same for `Side Quest`, `side-quest` and `side_quest`."""
+    return re.sub(r"[- ]", "_", str(key).lower())
+
+
+def validated(model: type[M], data: Any, context: Any = None) -> M | list[ErrorDetails]:
+    """The model, or its mistakes. A key or a choice in another letter case is none, and is put right in `data`."""
+    while True:
         try:
             return model.model_validate(data, context=context)
         except ValidationError as error:
+            mistakes = error.errors()
+        if not sum(_respell(data, each) for each in mistakes):
             # A misspelt key is also a missing one, and the misspelling is the thing to point at.
-            first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-            keys = (step for step in first["loc"] if isinstance(step, str) and step not in ("bool", "int", "str"))
-            key = ["value", *keys][-1]
-            problem = {
-                "missing": f"`{key}` is missing. Add it.",
-                "extra_forbidden": f"`{key}` is not a key that belongs here. See docs/packs.md.",
-                "string_type": f"`{key}` must be text. Put it in quotes.",
-            }.get(first["type"], f"`{key}`: {first['msg'].removeprefix('Value error, ')}.")
-            raise self.at(*first["loc"]).error(problem) from None
+            return sorted(mistakes, key=lambda each: each["type"] != "extra_forbidden")
+
+
+def holder_of(data: Any, where: Where) -> tuple[Any, Any]:
+    """The innermost mapping or list on the way there, and the key in it. Short forms skip some steps."""
+    holder, key = [data], 0
+    for step in where:
+        if (isinstance(data, dict) and step in data) or (isinstance(data, list) and step in range(len(data))):
+            holder, key, data = data, step, data[step]  # type: ignore[assignment,index]
+    return holder, key
+
+
+def _respell(data: Any, mistake: ErrorDetails) -> bool:
+    holder, key = holder_of(data, mistake["loc"])
+    value = holder[key]
+    if value is not mistake["input"] and value != mistake["input"]:
+        return False
+    if isinstance(holder, dict) and value is None:
+        del holder[key]
+    elif mistake["type"] == "extra_forbidden" and isinstance(holder, dict) and spelt(key) not in holder:
+        holder[spelt(key)] = holder.pop(key)
+    elif mistake["type"] == "literal_error" and isinstance(value, str) and spelt(value) != value:
+        holder[key] = spelt(value)
+    elif mistake["type"] == "vocabulary" and isinstance(value, dict) and any(spelt(each) != each for each in value):
+        holder[key] = {spelt(name): each for name, each in value.items()}
+    else:
+        return False
+    return True
 
 
 @dataclass(frozen=True)
@@ -92,7 +142,7 @@ def read_markdown(file: Path) -> Document:
 
 
 def read_json(file: Path) -> Document:
-    text = _text(file)
+    text = _text(file).rstrip() or "{}"
     try:
         data = json.loads(text)
     except json.JSONDecodeError as error:
@@ -109,7 +159,7 @@ def read_json(file: Path) -> Document:
 def _document(spot: Spot, data: Any, body: str = "") -> Document:
     if not isinstance(data, dict):
         raise spot.error("it must hold keys with values, such as `id: cellar`.")
-    return Document(spot, {str(key).lower(): value for key, value in data.items() if value is not None}, body)
+    return Document(spot, {spelt(key): value for key, value in data.items() if value is not None}, body)
 
 
 def _text(file: Path) -> str:

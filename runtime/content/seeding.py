@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
+from unicodedata import normalize
 
 from tablestage.runtime.content.documents import PackError, Spot
 from tablestage.runtime.kernel import commands as c
@@ -63,7 +64,8 @@ class Seeding:
     def run(self, spot: Spot, kind: type[c.Authored], **fields: Any) -> Id | None:
         """Returns the id that the command made, if it made one."""
         made = self.state.next_id()
-        command = kind(by="seed", source=spot.file.relative_to(self._root).as_posix(), **fields)
+        source = normalize("NFC", spot.file.relative_to(self._root).as_posix().lower())  # The same on any disk.
+        command = kind(by="seed", source=source, **fields)
         events = decide(self.state, command)  # type: ignore[arg-type]
         if isinstance(events, c.Refusal):
             raise spot.error(str(events))

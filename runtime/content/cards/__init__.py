@@ -1,0 +1,1 @@
+"""SillyTavern's character cards and lorebooks."""
