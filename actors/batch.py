@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from ray.exceptions import RayActorError
 
-from tablestage.actors.remote import remote
+from tablestage.actors.sharding import sharded
 from tablestage.actors.wiring import Troupe
 from tablestage.config.errors import UserError
 from tablestage.config.settings import EngineAddress, Settings
@@ -32,5 +32,8 @@ async def venue_on_ray(settings: Settings, engine: EngineAddress, batch: Batched
             await troupe.ready()
         except RayActorError as error:
             raise UserError(f"An actor could not start: {str(error).strip().splitlines()[-1]}") from None
-        worlds, clock = remote(BatchWorlds, "world"), remote(BatchClock, "turn-clock")
+        worlds, clock = (
+            sharded(BatchWorlds, "world", settings.shards),
+            sharded(BatchClock, "turn-clock", settings.shards),
+        )
         yield Venue(worlds, clock, rules, models, Prompts(settings))

@@ -27,12 +27,16 @@ class Shell:
     async def ready(self) -> None:
         """Answers once the process is up."""
 
+    def failed(self, error: Exception) -> None:
+        """Hears of each error before the caller does."""
+
     async def call(self, request: bytes) -> bytes:
         """Ray passes bytes as they are, which is much quicker than its own way with each argument."""
         method, arguments = pickle.loads(request)
         try:
             return pickle.dumps((await getattr(self.inner, method)(*arguments), None))
         except Exception as error:
+            self.failed(error)
             # Ray would wrap it in a class of its own. Ours are part of the interface, so they travel as values.
             if type(error).__module__.startswith("tablestage."):
                 return pickle.dumps((None, error))

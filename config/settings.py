@@ -1,16 +1,16 @@
 """Typed settings. `loading.py` says where they come from."""
 
-import ipaddress
 import secrets
 from pathlib import Path
 from typing import Annotated, Literal, get_args
-from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, PrivateAttr, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from tablestage.config.addresses import GrpcUrl, HeadAddress, ImageUrl, IpAddress, Site, StoreUrl, Url
 from tablestage.config.fleet import Admission, Vllm
+from tablestage.config.ports import LOOPBACK
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DEFAULT_SPEECH_MODEL = "Systran/faster-whisper-base"
@@ -18,60 +18,6 @@ DEFAULT_SPEECH_MODEL = "Systran/faster-whisper-base"
 LaneName = Literal["interpret", "rule", "persona", "narrate", "seed", "player"]
 
 
-def _api_root(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("give an address such as http://127.0.0.1:8000/v1")
-    if parts.username or parts.query:
-        raise ValueError("the address can't hold a password or a query; put the key in TABLESTAGE_MODEL_KEY")
-    root = url.rstrip("/").removesuffix("/chat/completions")
-    return root if parts.path.strip("/") else f"{root}/v1"
-
-
-def _site(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("give an address such as https://games.example.org")
-    if parts.username or parts.query or parts.fragment:
-        raise ValueError("the address can't hold a password, a query or a fragment")
-    # As a browser writes an Origin: lower case, and without the scheme's own port.
-    netloc = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
-    return f"{parts.scheme}://{netloc}{parts.path.rstrip('/')}"
-
-
-def _image_server(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-        raise ValueError("give an address such as http://127.0.0.1:8188")
-    if parts.username or parts.password or parts.query or parts.fragment:
-        raise ValueError("the address can't hold a password, a query or a fragment; put the key in image_key")
-    return url.rstrip("/").removesuffix("/images/generations")
-
-
-def _grpc(address: str) -> str:
-    parts = urlsplit(address if "://" in address else f"grpc://{address}")
-    plain = not (parts.username or parts.query or parts.path.strip("/"))
-    if parts.scheme not in ("grpc", "grpcs") or not parts.hostname or not parts.port or not plain:
-        raise ValueError("give an address such as 127.0.0.1:50051, or grpcs://rules.example.org:443 for TLS")
-    return f"{parts.scheme}://{parts.netloc}"
-
-
-def _postgres(url: SecretStr) -> SecretStr:
-    if not url.get_secret_value().startswith(("postgresql://", "postgres://")):
-        raise ValueError("give an address such as postgresql://user:password@127.0.0.1:5432/tablestage")
-    return url
-
-
-def _ip_address(address: str) -> str:
-    try:
-        return str(ipaddress.ip_address("127.0.0.1" if address == "localhost" else address))
-    except ValueError:
-        raise ValueError("give an IP address such as 0.0.0.0, and the port with --port") from None
-
-
-Site = Annotated[str, AfterValidator(_site)]
-Url = Annotated[str, AfterValidator(_api_root)]
-GrpcUrl = Annotated[str, AfterValidator(_grpc)]
 # Absolute, because Ray's processes have another home folder.
 FullPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 
@@ -198,6 +144,26 @@ class Shares(Section):
     speech_to_text: Share | None = None  # By the hardware.
 
 
+class Cluster(Section):
+    """A Ray cluster to join. Without `address`, the host starts a Ray of its own."""
+
+    address: HeadAddress | None = None
+    ip: IpAddress | None = None  # This machine's. By default, the head's.
+    token: SecretStr | None = Field(None, min_length=16)
+
+    @property
+    def own_ip(self) -> str:
+        return (self.ip or self.address.partition(":")[0]) if self.address else LOOPBACK
+
+
+class Gateway(Section):
+    """A further listener for players."""
+
+    port: int = Field(ge=1, le=65535)
+    node: IpAddress | None = None  # By default, the host's own.
+    listen: IpAddress | None = None  # By default its node's address, or else the host's `listen`.
+
+
 class Discord(Section):
     client_id: str = Field(coerce_numbers_to_str=True)
     client_secret: SecretStr
@@ -213,9 +179,9 @@ class System(BaseModel):
     engine_url: GrpcUrl | None = None
     engine_key: SecretStr | None = None
     image_provider: Literal["openai", "comfyui"] = "openai"
-    image_url: Annotated[str, AfterValidator(_image_server)] | None = None
+    image_url: ImageUrl | None = None
     image_key: SecretStr | None = None
-    listen: Annotated[str, AfterValidator(_ip_address)] = "127.0.0.1"
+    listen: IpAddress = "127.0.0.1"
     port: int = Field(8765, ge=0, le=65535)
     public_url: Site | None = None
 
@@ -232,7 +198,7 @@ class Settings(System, BaseSettings):
 
     data_dir: FullPath = Field(default_factory=lambda: platformdirs.user_data_path("tablestage"))
     cache_dir: FullPath = Field(default_factory=lambda: platformdirs.user_cache_path("tablestage"))
-    store_url: Annotated[SecretStr, AfterValidator(_postgres)] | None = None  # Without it, files in `data_dir`.
+    store_url: StoreUrl | None = None  # Without it, files in `data_dir`.
     operator_port: int = Field(0, ge=0, le=65535)
     dev: bool = False  # Opens the development interface on the operator's listener.
     discord: Discord | None = None
@@ -246,6 +212,9 @@ class Settings(System, BaseSettings):
     speech: Speech = Speech()
     images: Images = Images()
     pool: Pool = Pool()
+    shards: int = Field(1, ge=1, le=256)
+    gateways: list[Gateway] = Field([], max_length=64)
+    cluster: Cluster = Cluster()
     shares: Shares = Shares()
 
     _host_id: str = PrivateAttr(default_factory=lambda: secrets.token_hex(8))

@@ -6,7 +6,7 @@ from typing import Any
 
 from tablestage.config.ports import LOOPBACK
 from tablestage.config.settings import EngineAddress, Settings
-from tablestage.gateway.connections import Connections
+from tablestage.gateway.connections import Connections, Intercom
 from tablestage.gateway.notes import Notes
 from tablestage.gateway.operator.desk import Desk, Panel
 from tablestage.gateway.site import Site
@@ -28,23 +28,28 @@ class Apps:
     access: Access = field(default_factory=Access)
 
     def __call__(
-        self, worlds: Worlds, clock: TurnClock, speech: Ears, restart: asyncio.Event
+        self, worlds: Worlds, clock: TurnClock, speech: Ears, restart: asyncio.Event, intercom: Intercom | None = None
     ) -> dict[tuple[str, int], Any]:
         # The driver only carries this object, and has no need of FastAPI.
-        from tablestage.gateway.agents.endpoint import Sittings, agent_routes
+        from tablestage.gateway.agents.endpoint import agent_routes
         from tablestage.gateway.agents.tokens import token_routes
         from tablestage.gateway.operator.app import operator_app
         from tablestage.gateway.operator.models import model_routes
         from tablestage.gateway.players.app import player_app
         from tablestage.gateway.players.house import House
 
-        connections, engine, notes = Connections(), Engine(self.engine), Notes(self.settings, self.access)
-        house = House(self.settings, self.site, self.roster, connections, worlds, clock, speech, engine, notes)
+        further = self.settings.gateways[intercom.number - 1] if intercom and intercom.number else None
+        site = self.site.at(further) if further else self.site
+        connections, engine, notes = Connections(intercom), Engine(self.engine), Notes(self.settings, self.access)
+        house = House(self.settings, site, self.roster, connections, worlds, clock, speech, engine, notes)
+        players = player_app(house)
+        players.include_router(agent_routes(house, worlds))
+        if further:
+            return {(site.listen, site.port): players}
         desk = Desk(
             self.settings, self.site, self.panel, self.roster, connections, worlds, restart, engine, notes, clock
         )
-        players, operator, sittings = player_app(house), operator_app(desk), Sittings()
-        players.include_router(agent_routes(house, worlds, sittings))
-        operator.include_router(token_routes(house, worlds, sittings))
+        operator = operator_app(desk)
+        operator.include_router(token_routes(house, worlds))
         operator.include_router(model_routes(self.access))
         return {(self.site.listen, self.site.port): players, (LOOPBACK, self.panel.port): operator}

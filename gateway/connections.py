@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 from tablestage.proto import messages as m
 
@@ -18,15 +19,50 @@ class Connection:
     world: str
     person: str
     role: m.Role
+    grant: str | None = None  # An agent's token.
     since: float = field(default_factory=time.time)
     kicked: asyncio.Event = field(default_factory=asyncio.Event)
     reseated: asyncio.Event = field(default_factory=asyncio.Event)  # The person has made a character.
     stale: asyncio.Event = field(default_factory=asyncio.Event)  # Its view may have changed.
 
 
+class Intercom(Protocol):
+    number: int
+    answerer: Any
+
+    async def ask(self, method: str, *arguments: Any) -> list[Any]: ...
+
+
 class Connections:
-    def __init__(self) -> None:
+    """One gateway's. The limits hold for each gateway; the methods that wait reach the others too."""
+
+    def __init__(self, intercom: Intercom | None = None) -> None:
         self.open: list[Connection] = []
+        self._intercom = intercom
+        if intercom:
+            intercom.answerer = self
+
+    async def people(self, world: str) -> list[str]:
+        """Each as many times as they are connected."""
+        return [person for people in await self._everywhere("people_here", world) for person in people]
+
+    async def kick(self, world: str, *, person: str | None = None, grant: str | None = None) -> None:
+        await self._everywhere("kick_here", world, person, grant)
+
+    async def reseat(self, world: str, person: str) -> None:
+        await self._everywhere("reseat_here", world, person)
+
+    def people_here(self, world: str) -> list[str]:
+        return [each.person for each in self.at(world)]
+
+    def kick_here(self, world: str, person: str | None, grant: str | None) -> None:
+        for each in self.at(world, person):
+            if grant in (None, each.grant):
+                each.kicked.set()
+
+    def reseat_here(self, world: str, person: str) -> None:
+        for each in self.at(world, person):
+            each.reseated.set()
 
     def at(self, world: str, person: str | None = None) -> list[Connection]:
         return [each for each in self.open if each.world == world and person in (None, each.person)]
@@ -53,3 +89,7 @@ class Connections:
     def _changed(self, world: str) -> None:
         for each in self.at(world):
             each.stale.set()
+
+    async def _everywhere(self, method: str, *arguments: Any) -> list[Any]:
+        own = getattr(self, method)(*arguments)
+        return [own, *(await self._intercom.ask(method, *arguments) if self._intercom else ())]

@@ -11,10 +11,10 @@ from typing import Any
 
 from pydantic import SecretStr
 
-from tablestage.actors.local_ray import local_ray
+from tablestage.actors.joining import on_ray
 from tablestage.config.errors import UserError
 from tablestage.config.loading import Loaded, read_saved, write_saved
-from tablestage.config.ports import LOOPBACK, free_port
+from tablestage.config.ports import free_port
 from tablestage.config.private import write_private
 from tablestage.config.settings import EngineAddress, Settings
 from tablestage.gateway.apps import Apps
@@ -80,6 +80,7 @@ def keep_hosting(
 
 @contextmanager
 def hosting(settings: Settings, pack: str | None, world: str | None, panel: Panel | None = None) -> Iterator[Host]:
+    _check_gateways(settings)
     Prompts(settings)  # Reads the host's own templates, if any.
     installed_providers()
     if settings.image_url:  # These read the host's own template and workflow.
@@ -91,7 +92,7 @@ def hosting(settings: Settings, pack: str | None, world: str | None, panel: Pane
     engine = engine_address(settings)
     plan = prepare(settings)
     print(f"Starting the world {name!r} on {plan.description}.", file=sys.stderr)
-    with local_ray(cpus_reserved(settings, personas)):
+    with on_ray(settings, cpus_reserved(settings, personas)):
         from tablestage.actors.wiring import Troupe  # This imports Ray, which must have its settings first.
 
         troupe = Troupe(
@@ -114,14 +115,25 @@ def hosting(settings: Settings, pack: str | None, world: str | None, panel: Pane
 
 def cpus_reserved(settings: Settings, personas: int) -> float:
     shares = dict(settings.shares) | {"speech_to_text": settings.speech_share(gpus=0)}
-    return float(sum(share.cpus * (personas if kind == "persona" else 1) for kind, share in shares.items()))
+    counts = dict.fromkeys(("world", "play_agent", "turn_clock", "dice_authority"), settings.shards)
+    counts |= {"persona": personas * settings.shards, "gateway": 1 + len(settings.gateways)}
+    return float(sum(share.cpus * counts.get(kind, 1) for kind, share in shares.items()))
 
 
 def engine_address(settings: Settings) -> EngineAddress:
     """For the bundled engine it is chosen before the engine starts, so that a restart changes nothing."""
     if settings.engine_url:
         return EngineAddress(url=settings.engine_url, key=settings.engine_key)
-    return EngineAddress(url=f"{LOOPBACK}:{free_port()}", key=SecretStr(secrets.token_urlsafe(24)))
+    ip = settings.cluster.own_ip
+    return EngineAddress(url=f"{ip}:{free_port(0, ip)}", key=SecretStr(secrets.token_urlsafe(24)))
+
+
+def _check_gateways(settings: Settings) -> None:
+    for gateway in settings.gateways:
+        if gateway.node in (None, settings.cluster.own_ip):
+            free_port(gateway.port, gateway.listen or gateway.node or settings.listen)
+        elif not (settings.cluster.address and settings.store_url):
+            raise UserError(f"A gateway on another machine ({gateway.node}) needs cluster.address and store_url.")
 
 
 def _new_panel(settings: Settings, sources: dict[str, str]) -> Panel:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, urlencode, urlsplit
 
 from tablestage.config.errors import UserError
-from tablestage.config.settings import System
+from tablestage.config.settings import Gateway, System
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,9 @@ class Site:
                 f"Give it with --public-url, such as http://192.168.1.20:{port}."
             )
         return cls(settings.listen, port, settings.public_url)
+
+    def at(self, gateway: Gateway) -> "Site":
+        return Site(gateway.listen or gateway.node or self.listen, gateway.port, self.public_url)
 
     @property
     def local_url(self) -> str:

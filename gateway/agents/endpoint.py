@@ -24,8 +24,6 @@ from tablestage.runtime.store.roster import Grant
 
 MOST_WAITS = 16  # At once, on one connection.
 
-Sittings = dict[Connection, Grant]
-
 _BAD_TOKEN = a.Error(code="bad_token", text="That is not an agent's token for this host. Its operator issues them.")
 _KICKED = a.Error(code="kicked", text="The operator has removed this agent, or revoked its token.")
 _TOO_FAST = f"That is over {FRAMES_A_SECOND} messages a second. Send it again."
@@ -42,7 +40,7 @@ def _requests() -> TypeAdapter[a.Request]:
     return TypeAdapter(Annotated[a.Request, Field(discriminator="type")])
 
 
-def agent_routes(house: House, worlds: Worlds, sittings: Sittings) -> APIRouter:
+def agent_routes(house: House, worlds: Worlds) -> APIRouter:
     router = APIRouter()
 
     @router.websocket(a.PATH)
@@ -57,19 +55,18 @@ def agent_routes(house: House, worlds: Worlds, sittings: Sittings) -> APIRouter:
     async def attend(socket: WebSocket, grant: Grant) -> a.Error | None:
         if any(each.kicked for each in house.roster.members(world=grant.world, person=grant.person)):
             return _KICKED
-        if full := house.connections.no_room_for(connection := Connection(grant.world, grant.person, "player")):
+        connection = Connection(grant.world, grant.person, "player", grant.id)
+        if full := house.connections.no_room_for(connection):
             return a.Error(code="too_many_connections", text=full)
         structlog.contextvars.bind_contextvars(world=grant.world)
         session = AgentSession(worlds, house.clock, house.rules, grant.world, Id(grant.subject), grant.scope)
-        sitting, sittings[connection] = _Sitting(house, worlds, socket, grant, session), grant
+        sitting = _Sitting(house, worlds, socket, grant, session)
         try:
             with house.connections.holding(connection):
                 await first_of(sitting.receive(), sitting.linger(), connection.kicked.wait())
         except UserError as error:
             log.warning("a table can't be opened", reason=str(error))
             return a.Error(code="table_unavailable", text="This table can't be opened. The host's log says why.")
-        finally:
-            del sittings[connection]
         return session.stamped(_KICKED, None) if connection.kicked.is_set() else None
 
     return router

@@ -7,7 +7,6 @@ from fastapi import APIRouter, Body, HTTPException
 from pydantic import ValidationError
 
 from tablestage.config.errors import UserError
-from tablestage.gateway.agents.endpoint import Sittings
 from tablestage.gateway.agents.issuing import Issued, NewAgent
 from tablestage.gateway.players.choosing import chosen
 from tablestage.gateway.players.house import House
@@ -17,7 +16,7 @@ from tablestage.runtime.play.table.worlds import Worlds
 from tablestage.runtime.store.roster import HOST, Grant, Member, Person
 
 
-def token_routes(house: House, worlds: Worlds, sittings: Sittings) -> APIRouter:
+def token_routes(house: House, worlds: Worlds) -> APIRouter:
     router, roster = APIRouter(prefix="/api/worlds/{world}/agents"), house.roster
 
     async def seated(world: str, new: NewAgent) -> tuple[str, str, str]:
@@ -58,8 +57,7 @@ def token_routes(house: House, worlds: Worlds, sittings: Sittings) -> APIRouter:
     async def revoke(world: str, id: str) -> None:
         if not roster.revoke_grant(world, id):
             raise HTTPException(409, f"The world {world!r} has no token {id!r}. `tablestage agent list` shows them.")
-        for connection in (each for each, grant in sittings.items() if (grant.world, grant.id) == (world, id)):
-            connection.kicked.set()
+        await house.connections.kick(world, grant=id)
 
     return router
 

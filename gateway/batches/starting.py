@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from typing import Any, TypeVar, get_args
 
-from tablestage.actors.local_ray import local_ray
+from tablestage.actors import joining
 from tablestage.config.errors import UserError
 from tablestage.config.settings import Endpoint, LaneName, Settings
 from tablestage.gateway.batches.progress import Bar
@@ -32,7 +32,8 @@ Venues = Callable[[Sequence[Condition], Folder], AbstractContextManager[Opener]]
 
 @contextmanager
 def on_ray(conditions: Sequence[Condition], folder: Folder) -> Iterator[Opener]:
-    with local_ray(max(cpus_reserved(each.settings, each.settings.pool.size) for each in conditions)):
+    cpus = max(cpus_reserved(each.settings, each.settings.pool.size) for each in conditions)
+    with joining.on_ray(conditions[0].settings, cpus):
         from tablestage.actors.batch import venue_on_ray  # This imports Ray, which must have its settings first.
 
         yield lambda each: venue_on_ray(each.settings, engine_address(each.settings), Batched(folder.path, each.policy))

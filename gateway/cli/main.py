@@ -103,6 +103,21 @@ def play(
 
 
 @app.command()
+def node(
+    context: typer.Context,
+    ip: Annotated[str | None, typer.Option(help="This machine's address in the cluster.")] = None,
+    config: o.Config = None,
+) -> None:
+    """Run this machine's part of a cluster."""
+    from tablestage.actors.node import run_node
+
+    settings = o.settings_of(context, config=config, cluster=ip and {"ip": ip})
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        run_node(settings.cluster, partial(print, flush=True))
+
+
+@app.command()
 def doctor(
     context: typer.Context,
     data_dir: o.DataDir = None,

@@ -74,7 +74,7 @@ def table_routes(desk: Desk) -> APIRouter:
             {each.person: each for each in roster.members(world=world)},
             {p.id: p for p in roster.people()},
         )
-        connected = [each.person for each in desk.connections.at(world)]
+        connected = await desk.connections.people(world)
         return {
             **asdict(roster.tables()[world]),
             "campaign": await office.governance(world),
@@ -118,8 +118,8 @@ def table_routes(desk: Desk) -> APIRouter:
             roster.save(replace(known, may_host=new.may_host))
         if new.kicked is not None:
             roster.set_member(replace(member, kicked=new.kicked))
-        for connection in desk.connections.at(world, person) if new.kicked else ():
-            connection.kicked.set()
+        if new.kicked:
+            await desk.connections.kick(world, person=person)
 
     @router.post("/people/{person}/link")
     async def link(world: str, person: str) -> dict[str, str]:

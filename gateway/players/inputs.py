@@ -92,8 +92,7 @@ class Inputs:
         except UserError as error:
             raise TurnedAway("bad_character", str(error)) from None
         await self.seat()  # The next frame may already be this character's line.
-        for device in self._house.connections.at(self._world, self._connection.person):
-            device.reseated.set()
+        await house.connections.reseat(self._world, person)
 
     async def _flag(self, flag: m.SafetyFlag, id: str) -> m.Closed:
         if id not in self._house.flags:
