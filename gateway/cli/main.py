@@ -13,12 +13,13 @@ from typing import Annotated
 import typer
 
 from tablestage.config.errors import UserError
-from tablestage.gateway.cli import agents, batches, dice, engines, packs, updating, worlds
+from tablestage.gateway.cli import agents, batches, dice, engines, packs, updating, vaults, worlds
 from tablestage.gateway.cli import options as o
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 worlds.app.add_typer(updating.app)
 app.add_typer(worlds.app, name="world")
+worlds.app.add_typer(vaults.app)
 app.add_typer(packs.app, name="pack")
 app.add_typer(dice.app, name="dice")
 app.add_typer(agents.app)
@@ -98,7 +99,9 @@ def play(
     from tablestage.gateway.hosting import hosting
 
     flags = {"data_dir": data_dir, "config": config, "model": model, "model_url": model_url}
-    with hosting(o.settings_of(context, "warning", port=0, listen="127.0.0.1", **flags), pack, world) as host:
+    settings = o.settings_of(context, "warning", port=0, listen="127.0.0.1", **flags)
+    vaults.must_be_playable(settings, world)
+    with hosting(settings, pack, world) as host:
         asyncio.run(play_at(host.own_link(), name, None, as_json=as_json))
 
 

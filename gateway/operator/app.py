@@ -9,6 +9,7 @@ from starlette.requests import HTTPConnection
 
 from tablestage.gateway.operator.desk import Desk
 from tablestage.gateway.operator.dev import dev_routes
+from tablestage.gateway.operator.drafts import draft_routes
 from tablestage.gateway.operator.edits import edit_routes
 from tablestage.gateway.operator.forks import fork_routes
 from tablestage.gateway.operator.reviews import review_routes
@@ -37,6 +38,7 @@ def operator_app(desk: Desk) -> FastAPI:
     app.include_router(table_routes(desk))
     app.include_router(system_routes(desk))
     app.include_router(review_routes(desk))
+    app.include_router(draft_routes(desk))
     app.include_router(fork_routes(desk))
     app.include_router(edit_routes(desk))
     if desk.settings.dev:

@@ -3,13 +3,14 @@
 import { button, choice, el, field, fill } from "../common/dom.js";
 import { api } from "./api.js";
 import { corrections } from "./corrections.js";
+import { draft } from "./draft.js";
 import { fork } from "./fork.js";
 import { models } from "./models.js";
 import { review } from "./review.js";
 import { audit, campaign, people, security } from "./table.js";
 import { system } from "./system.js";
 
-const SECTIONS = { People: people, Review: review, Campaign: campaign, Security: security, Corrections: corrections, Audit: audit, Fork: fork, Models: models, System: system };
+const SECTIONS = { People: people, Review: review, Campaign: campaign, Security: security, Draft: draft, Corrections: corrections, Audit: audit, Fork: fork, Models: models, System: system };
 const REFRESH_MS = 3000;
 
 const [controls, problem, section] = ["controls", "problem", "section"].map((id) => document.getElementById(id));

@@ -13,6 +13,7 @@ from tablestage.runtime.kernel.resolving import goods_from, party_of, stage_of
 from tablestage.runtime.kernel.sheets import Build
 from tablestage.runtime.kernel.things import UNDECLARED, Character, Id, Personality, Subject
 from tablestage.runtime.play.answers import recap
+from tablestage.runtime.play.table.drafts import must_be_active
 from tablestage.runtime.play.table.evenings import published, rolls_of
 from tablestage.runtime.play.table.mail import AUDIENCE
 from tablestage.runtime.play.table.passages import is_story
@@ -32,7 +33,7 @@ class Front(Tables):
 
     async def seat_of(self, world: str, person: str, role: m.Role) -> Id | None:
         """A player's character, if they have made one. For a spectator, the audience."""
-        table = self._turns(world).table
+        must_be_active(table := self._turns(world).table)
         if role == "spectator" and AUDIENCE not in table.seats:
             with table.batch(0) as batch:
                 batch.note("seat", subject=AUDIENCE, key=AUDIENCE)
@@ -188,5 +189,6 @@ class Front(Tables):
 
 
 def _ready_made(table: Table) -> Subject | None:
+    must_be_active(table)
     part = table.state.get(table.state.players[0], Subject)
     return None if table.seats.keys() - {AUDIENCE} or part.status == "retired" else part

@@ -14,6 +14,7 @@ from tablestage.runtime.kernel.commands import Decree, Govern
 from tablestage.runtime.kernel.things import Governance, Id, Subject
 from tablestage.runtime.kernel.vocabulary import Retire
 from tablestage.runtime.play.table.cuts import cut_at
+from tablestage.runtime.play.table.drafts import Drafts
 from tablestage.runtime.play.table.editing import Editing
 from tablestage.runtime.play.table.forking import Forked, write_fork
 from tablestage.runtime.play.table.inspecting import TurnLine, latest_lines
@@ -38,7 +39,7 @@ class Seated:
     status: str
 
 
-class Office(Editing, Workshop):
+class Office(Drafts, Editing, Workshop):
     async def report(self, world: str, kind: Report) -> str:
         return report(self._turns(world).table, kind)
 

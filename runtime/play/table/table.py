@@ -20,6 +20,7 @@ from tablestage.runtime.play.table.delivery import Delivery, deliveries
 from tablestage.runtime.play.table.mail import AUDIENCE, Hold, Mail
 from tablestage.runtime.store.interface import Entry, Kind, Store
 from tablestage.runtime.store.journal import Journal
+from tablestage.runtime.vault.lore import Lore
 
 _PART_OVER = m.Notice(text="This character's part in the story is over. You can bring another with /new NAME.")
 _DEAD = m.Notice(text="Your character is dead. Wait to be revived, or retire them and bring another with /new NAME.")
@@ -31,6 +32,7 @@ class Table:
         self.journal = Journal(store)
         self.mail = Mail(store)
         self.recall = Recall(self.state)
+        self.lore = Lore(store)
         self.spoiled = False  # The state has run ahead of the store, so the table must be opened again.
         self.seats: dict[str, Id] = {}  # Each person's latest character.
         self._heirs: dict[Id, Id] = {}

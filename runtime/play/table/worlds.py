@@ -134,7 +134,7 @@ class Worlds(Studio, Front, Porch, Boardroom, Backstage, Office, Workshop):
     async def docket(self, step: Step, act: Act, exploring: bool) -> Docket:
         turns = self._turns(step.world)
         turns.wait_for(turns.current(step), "The game master is ruling")
-        return docket_for(turns.table.state, act, turns.table.seed, exploring=exploring)
+        return turns.table.lore.added_to(docket_for(turns.table.state, act, turns.table.seed, exploring=exploring))
 
     async def allowance(self, step: Step) -> Allowance:
         turns = self._turns(step.world)
