@@ -10,7 +10,7 @@ FORMAT_VERSION = 1
 
 Kind = Literal[
     "input", "begun", "step", "events", "deed", "call", "audit", "message", "question", "closed", "finished", "seat",
-    "seed",
+    "seed", "draft", "lore",
 ]  # fmt: skip
 
 
