@@ -17,6 +17,7 @@ from tablestage.runtime.vault.notes import Note, Passage, read_note
 MOST_NOTES = 50_000
 MOST_BYTES = 100_000_000
 LARGEST_NOTE = 1_000_000
+MOST_EMBEDS = 50  # In one note.
 MOST_EMBEDDED = 200  # Passages, in one note.
 
 _TEMPLATE_SETTINGS = {"templates.json": "folder", "plugins/templater-obsidian/data.json": "templates_folder"}
@@ -24,7 +25,8 @@ _TEMPLATE_SETTINGS = {"templates.json": "folder", "plugins/templater-obsidian/da
 
 def _key(path: str) -> str:
     """Links ignore case, and macOS stores accents apart from their letters."""
-    return unicodedata.normalize("NFC", path).casefold().replace("\xa0", " ").removesuffix(".md").strip()
+    folded = unicodedata.normalize("NFC", path).casefold().replace("\xa0", " ").removesuffix(".md")
+    return "/".join(part.strip() for part in folded.split("/"))
 
 
 class Vault:
@@ -131,11 +133,12 @@ class Vault:
                 yield replace(passage, secrecy=Secrecy.GM) if hidden else passage
 
     def _with_embeds(self, own: dict[str, list[Passage]], path: str) -> Iterator[Passage]:
-        room = MOST_EMBEDDED
+        room, embeds = MOST_EMBEDDED, MOST_EMBEDS
         for passage in own[path]:
             if passage.text:
                 yield passage
-            for link in (each for each in passage.links if each.embed and room):
+            for link in (each for each in passage.links if each.embed and room and embeds):
+                embeds -= 1
                 part = link.part if link.part.startswith("^") else label(link.part)
                 for each in own.get(self.resolve(link, path) or "", ()):
                     if room and each.text and not each.key and (not part or part in each.under):

@@ -76,6 +76,7 @@ def choose_places(census: Census, ways: list[Way], start: Entry, most: int) -> l
 
 def lay_ways(ledger: Ledger, stores: Stores, ways: list[Way]) -> None:
     numbers, laid = ledger.numbers, set[frozenset[Entry]]()
+    within = {(way.start, way.end) for way in ways if way.sureness == NESTED}
     group = {place: {place} for place in numbers}
     for way in (each for each in ways if each.start in numbers and each.end in numbers):
         ends = frozenset((way.start, way.end))
@@ -83,6 +84,8 @@ def lay_ways(ledger: Ledger, stores: Stores, ways: list[Way]) -> None:
         if ends in laid or (way.sureness in (NESTED, MENTIONED) and way.end in group[way.start]):
             continue
         details = _details(ledger, stores, way.passage) if way.passage and way.sureness in (LISTED, TOLD) else {}
+        if (way.start, way.end) in within or (way.end, way.start) in within:
+            details.setdefault("direction", "out" if (way.start, way.end) in within else "in")
         cite = cited(way.passage) if way.passage else None
         if ledger.add("way", numbers[way.start], cite, to=numbers[way.end], **details):
             laid.add(ends)

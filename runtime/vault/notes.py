@@ -18,6 +18,7 @@ _LONGEST_BLOCK = 200  # Passages.
 _SHORTEST_TOLD_TITLE = 5  # Words. A callout's title of this length says something, and is no label.
 
 _PROPERTIES = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_TAGS = re.compile(r"(?im)^tags?:.*(?:\n[ \t]*-.*)*")
 # A line that stops short of a full stop runs on into one that opens in lower case.
 _LINE = re.compile(r"^.*(?:(?<=[\w,;]) ?\n[ \t>]*(?![\w ]{1,30}:)[a-z].*)*", re.MULTILINE)
 _LEAD = re.compile(r"(?P<quotes>(?:[ \t\0]*+>)*+)[ \t\0]*+(?P<item>(?:[-*+]|\d+[.)])[ \t]+(?P<task>\[.\] )?)?")
@@ -106,6 +107,7 @@ def _properties(note: Note, source: str, first: int) -> Iterator[Passage]:
     """From the parser's events: they know their lines, and no alias or depth can blow them up."""
     lines = source.split("\n")
     nest: list[list[str] | None] = []  # For a mapping, the key whose value is due. None for a list.
+    source = _TAGS.sub(lambda found: found[0].replace("#", " "), source)  # To YAML, a bare #tag is a comment.
     for event in yaml.parse(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
         if isinstance(event, yaml.CollectionStartEvent):
             nest.append([] if isinstance(event, yaml.MappingStartEvent) else None)

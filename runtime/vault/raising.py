@@ -1,5 +1,6 @@
 """Turns a draft into kernel commands. What a note supports is seeded in its name; the rest is the operator's."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -95,7 +96,7 @@ class Raising:
         name = claim.text
         has_article = name.lower().startswith("the ") and claim.kind not in ("person", "player")
         is_common = claim.kind == "thing" or (claim.kind == "place" and name_words(name)[-1] in w.PLACES)
-        is_owned = name[0].isupper() and name.split()[0].endswith(("'s", "’s"))
+        is_owned = name[0].isupper() and any(word.endswith(("'s", "’s")) for word in name.split())
         return {
             "name": name[4:] if has_article else name,
             "proper": not has_article and (is_owned or not (is_common or (name.islower() and claim.kind == "place"))),
@@ -136,7 +137,8 @@ class Raising:
         names = [who, *who.split(), *(each.text for each in self._under[claim.of, "alias"])]
         own_note = claim.kind != "knows" or not claim.about
         names = [name for name in names if name.lower() not in ("the", "old", "of")] if own_note else [who]
-        text = addressed(claim.text, names, self._first(claim.of, "pronoun") if own_note else "")
+        text = re.sub(r"(?i)^to ", "Wants to ", claim.text) if claim.kind == "goal" else claim.text
+        text = addressed(text, names, self._first(claim.of, "pronoun") if own_note else "")
         return _sentence(text if text.startswith("You") or not lead else f"{lead} {text}")
 
     def _subject(self, claim: Claim) -> None:
@@ -148,6 +150,7 @@ class Raising:
             samples=tuple(t.Exchange(heard="How are things?", reply=f'*looks up* "{each}"') for each in quotes),
         )
         role = self._first(number, "role").rstrip(".")
+        role = "" if {*name_words(role)} <= {*name_words(claim.text)} else role  # Not "Constable Dray the constable".
         subject = t.Subject(
             **self._named(claim),
             controller="human" if is_player else "persona",

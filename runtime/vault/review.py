@@ -37,15 +37,24 @@ def review_of(draft: Draft, *, is_draft: bool) -> Review:
     for claim in draft.claims:
         under[claim.of].append(_line(draft, claim))
     heads = sorted(under[0], key=lambda each: _ORDER.index(each.kind))
-    counted = {"places": "place", "ways": "way", "people": "person", "things": "thing"}
-    counts = [f"{len(draft.standing(kind))} {name}" for name, kind in counted.items()]  # type: ignore[arg-type]
-    facts = len(draft.standing("knows", "secret", "clue"))
+    counts = [
+        _counted(len(draft.standing("place")), "place", "places"),
+        _counted(len(draft.standing("way")), "way", "ways"),
+        _counted(len(draft.standing("person")), "person", "people"),
+        _counted(len(draft.standing("thing")), "thing", "things"),
+    ]
+    facts = _counted(len(draft.standing("knows", "secret", "clue")), "fact", "facts")
+    notes = _counted(draft.notes, "note", "notes")
     return Review(
         is_draft=is_draft,
-        summary=f"{draft[1].text}: {', '.join(counts)} and {facts} facts, from {draft.notes:,} notes in {draft.vault}.",
+        summary=f"{draft[1].text}: {', '.join(counts)} and {facts}, from {notes} in {draft.vault}.",
         warnings=(*draft.warnings, *_locked_out(draft)),
         sections=tuple(Section(head=head, lines=tuple(under[head.number])) for head in heads),
     )
+
+
+def _counted(count: int, one: str, several: str) -> str:
+    return f"{count:,} {one if count == 1 else several}"
 
 
 def _line(draft: Draft, claim: Claim) -> Line:

@@ -1,0 +1,80 @@
+"""The owner's two ways to a seeded world: the command line and the panel."""
+
+import asyncio
+import json
+
+import pytest
+from playwright.async_api import expect
+from typer.testing import CliRunner
+
+from tablestage.config.errors import UserError
+from tablestage.gateway.cli.main import app
+from tablestage.runtime.store.shelf import Shelf
+from tests.browsers import CHROMIUM, chromium
+from tests.listeners import OPERATOR_TOKEN
+from tests.vaults import seeded, written
+
+NOTES = {
+    "Places/Yard.md": "Mud \x1b[2Jand &lt;img src=x&gt; geese.\n## Exits\n- [[Barn]]",
+    "Places/Barn.md": "Straw.\n\nItems: 3 eggs",
+    "People/Ada.md": "Location: [[Yard]]\n\nShe has never left the farm.",
+    "People/Bo.md": "Location: [[Barn]]",
+}
+
+
+async def test_from_seeding_to_activating_on_the_command_line(settings, standin, tmp_path):
+    root = written(tmp_path / "my vault", NOTES)
+    before = {file: file.stat().st_mtime_ns for file in root.rglob("*")}
+
+    async def run(*arguments):
+        shared = ["--data-dir", str(settings.data_dir), "--model-url", standin.url]
+        return (await asyncio.to_thread(CliRunner().invoke, app, [*shared, *arguments], catch_exceptions=False)).output
+
+    seed = ("world", "seed", "farm", "--vault", str(root))
+    said = await run(*seed)
+    assert "Finding voices: 2 of 2" in said and "2 places, 1 way, 2 people" in said
+    with pytest.raises(UserError, match="--again"):
+        await run(*seed)
+    assert "Made 0 model calls" in await run(*seed, "--again")
+    with pytest.raises(UserError, match="still a draft"):
+        await run("play", "--world", "farm")
+    review = await run("world", "review", "farm", "--spans")
+    assert "holds: 3 × egg  [Places/Barn.md:3]\n         > Items: 3 eggs" in review and "\x1b" not in review
+    (barn,) = json.loads(await run("world", "review", "farm", "barn", "--json"))["sections"]
+    await run("world", "mend", "farm", str(barn["lines"][-1]["number"]), "--count", "7")
+    assert "1 person" in await run("world", "drop", "farm", "Ada", "Bo") + await run(
+        "world", "drop", "farm", "Bo", "--undo"
+    )
+    assert "7 × egg  [mended by you" in await run("world", "review", "farm")
+    assert "is active" in await run("world", "activate", "farm")
+    assert "verified" in await run("world", "verify", "farm")
+    assert {file: file.stat().st_mtime_ns for file in root.rglob("*")} == before
+
+
+async def test_a_failed_seeding_leaves_no_world(settings, tmp_path):
+    with pytest.raises(UserError, match="None of these notes is about a place"):
+        await seeded(settings, written(tmp_path / "vault", {"People/Ada.md": "Tall."}), ())
+    assert Shelf.of(settings).names() == []
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed.")
+async def test_the_panel_reviews_mends_and_activates(settings, table, host, tmp_path):
+    await seeded(settings, written(tmp_path / "vault", NOTES), (), "farm")
+    assert (await host.operator("POST", "worlds/farm/draft/activate", {}, key=host.key))[0] == 401
+    async with chromium() as browser:
+        tab = await browser.open(f"{host.panel.url}/?token={OPERATOR_TOKEN}")
+        await tab.click("Draft")
+        await expect(tab.page.get_by_text("was not seeded from a vault")).to_be_visible()
+        await tab.page.get_by_label("Table").select_option("farm")
+        await tab.page.locator("summary", has_text="Places/Yard.md").click()
+        await expect(tab.page.locator(".says", has_text="<img src=x> geese")).to_be_visible()
+        for who, verb in (("Bo", "Drop"), ("Ada", "Mend")):
+            await (summary := tab.page.locator("summary", has_text=f"People/{who}.md")).click()
+            await tab.page.locator("details", has=summary).get_by_role("button", name=verb).first.click()
+        await tab.page.get_by_label("Text").fill("Adeline")
+        await tab.click("Save")
+        await tab.click("Activate the world")
+        await tab.click("Activate")
+        await expect(tab.page.get_by_text("This world is active")).to_be_visible()
+    state = table.worlds._turns("farm").table.state
+    assert (state.phase, sorted(state.things[id].name for id in state.minds)) == ("active", ["Adeline", "Traveller"])
