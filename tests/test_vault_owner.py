@@ -65,7 +65,7 @@ async def test_the_panel_reviews_mends_and_activates(settings, table, host, tmp_
         tab = await browser.open(f"{host.panel.url}/?token={OPERATOR_TOKEN}")
         await tab.click("Draft")
         await expect(tab.page.get_by_text("was not seeded from a vault")).to_be_visible()
-        await tab.page.get_by_label("Table").select_option("farm")
+        await tab.page.locator("select[name=world]").select_option("farm")
         await tab.page.locator("summary", has_text="Places/Yard.md").click()
         await expect(tab.page.locator(".says", has_text="<img src=x> geese")).to_be_visible()
         for who, verb in (("Bo", "Drop"), ("Ada", "Mend")):

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 
 import pytest
 
@@ -12,10 +12,11 @@ from tablestage.runtime.play.table import drafts
 from tablestage.runtime.play.table.forking import fork
 from tablestage.runtime.play.table.worlds import Worlds
 from tablestage.runtime.store.shelf import Shelf
+from tablestage.runtime.vault.lore import Lore
 from tablestage.runtime.vault.revising import Revision
 from tests.standin import text_of
 from tests.table import WORLD, local_table
-from tests.vaults import WITHY_FERRY, seeded
+from tests.vaults import WITHY_FERRY, seeded, written
 
 
 @asynccontextmanager
@@ -150,3 +151,11 @@ async def test_nobody_joins_a_draft_and_an_active_world_is_no_longer_one(setting
     drafts.must_be_playable(shelf, WORLD)
     with pytest.raises(UserError, match="has been activated"):
         drafts.found_draft(settings, WORLD, draft, (), again=True)
+
+
+async def test_a_passage_is_found_among_many_pages(settings, tmp_path):
+    notes = {f"Lore/Book {book}.md": " ".join(f"It tells of w{book}x{n}." for n in range(900)) for book in range(3)}
+    await seeded(settings, written(tmp_path / "vault", {"Places/Yard.md": "Mud.", **notes}), ())
+    with closing(Shelf.of(settings).open(WORLD)) as store:
+        found = [Lore(store).bearing_on(f"recall {word}", "the yard") for word in ("w0x0", "w2x899", "w3x0")]
+    assert found == [["Book 0: It tells of w0x0."], ["Book 2: It tells of w2x899."], []]
