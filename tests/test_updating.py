@@ -22,7 +22,7 @@ from tests.table import WORLD, local_table
 CELLAR = (
     "---\nid: cellar\nname: cellar\nconnections: [yard]\nthings: [{id: cask, name: cask}, {id: coin, count: 3}]\n---\n"
 )
-EVE = "---\nid: eve\nname: Eve\nlocation: cellar\ngoals: [{text: You want out., within: 30}]\nknows: [The cask leaks.]\n---\n"
+EVE = "---\nid: eve\nlocation: cellar\ngoals: [{text: You want out., within: 30}]\nknows: [The cask leaks.]\n---\n"
 
 
 class Author:
@@ -123,7 +123,8 @@ async def test_ids_tell_a_rename_from_something_new(table, author):
     assert table.thing("Adela").id == ada != table.thing("Ada").id == table.state.named("subject", "Ada")
     assert table.thing("Bo").id == bo != table.thing("Bert").id
     assert any("person Bo stays" in line for line in done.left)
-    assert not any("Cy" in line or "inside" in line for line in done.brought)
+    assert not any("Cy" in line for line in done.brought)
+    assert (await table.play("go to the loft")).text.count("The floor trembles.") == 1
     assert table.state.totals[table.thing("whip").id] == 1
 
 

@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 
 from tablestage.runtime.kernel.editions import Edition
 from tablestage.runtime.kernel.frame import Frame
-from tablestage.runtime.kernel.things import Frozen, Id, Personality, Route
+from tablestage.runtime.kernel.things import Frozen, Id, Personality, Route, Subject
 
 F = TypeVar("F", bound=Frozen)
 
 CHANGED_SINCE = "play or the operator has changed it"
 NOT_CARRIED = "an update doesn't carry that"
+STAYS = "it is gone from the pack, and an update deletes nothing"
 _CALLED = {"subject": "person", "resource": "thing", "place": "place"}
 _KEYS = {"place": "location", "parent": "within", "found_at": "place", "due": "within", "outfit": "player"}
 
@@ -27,6 +28,9 @@ class Ledger:
 
     def name(self, id: Id) -> str:
         return self.frame.state.things[id].name
+
+    def is_retired(self, id: Id) -> bool:
+        return self.frame.state.get(id, Subject).status == "retired"
 
     def called(self, id: Id) -> str:
         state = self.frame.state

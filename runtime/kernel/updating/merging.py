@@ -11,9 +11,10 @@ from tablestage.runtime.kernel.frame import Frame, capitalised
 from tablestage.runtime.kernel.names import name_key
 from tablestage.runtime.kernel.things import Commitment, Fact, Id, Knowledge, Latched, Resource, Route, Subject, Thing
 from tablestage.runtime.kernel.updating.goods import restock
-from tablestage.runtime.kernel.updating.ledger import CHANGED_SINCE, Ledger
+from tablestage.runtime.kernel.updating.ledger import CHANGED_SINCE, STAYS, Ledger
 from tablestage.runtime.kernel.updating.pairing import pair
-from tablestage.runtime.kernel.updating.rules import STAYS, rewire
+from tablestage.runtime.kernel.updating.rules import rewire
+from tablestage.runtime.kernel.updating.springs import reanimate
 
 # A field that is not listed is named in the preview, and left as it is.
 _OF_THINGS = (
@@ -47,7 +48,7 @@ def update(frame: Frame, command: Update) -> Ledger:
     sides = base.campaign, pack.campaign, state.campaign
     if (campaign := ledger.merged("campaign", sides, _OF_CAMPAIGNS, _HELD_OF_CAMPAIGNS)) != state.campaign:
         frame.emit(e.Amended(campaign=campaign))
-    parts = {"goods": restock(ledger, added), **rewire(ledger)}
+    parts = {"goods": restock(ledger, added), **rewire(ledger), **reanimate(ledger)}
     ledger.left += [f"The {ledger.called(id)} stays: {STAYS}." for id in base.made() if id not in made]
     ids = base.campaign.ids | pack.campaign.ids
     if ids != base.campaign.ids and not ledger.brought:

@@ -3,9 +3,7 @@
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.affordances import Trigger
 from tablestage.runtime.kernel.conditions import watches
-from tablestage.runtime.kernel.updating.ledger import CHANGED_SINCE, NOT_CARRIED, Ledger
-
-STAYS = "it is gone from the pack, and an update deletes nothing"
+from tablestage.runtime.kernel.updating.ledger import CHANGED_SINCE, NOT_CARRIED, STAYS, Ledger
 
 
 def rewire(ledger: Ledger) -> dict[str, object]:
@@ -67,20 +65,26 @@ def _triggers(ledger: Ledger) -> tuple[Trigger, ...]:
             # Under a new id and otherwise the same, it is the same encounter, and must not happen twice.
             same = (each for each in gone.values() if (each.when, each.effects) == (trigger.when, trigger.effects))
             if twin := next(same, None):
+                _arm(ledger, trigger, f"Call the encounter `{twin.name}` `{trigger.name}`.")
+                ledger.frame.emit(e.Fired(trigger=trigger.name if twin.name in state.fired else twin.name))
                 del gone[twin.name]
-                continue
+                written[trigger.name] = trigger
         if trigger == written.get(trigger.name):
             continue
         if trigger.name in state.fired:
             ledger.left.append(f"The edit to the encounter `{trigger.name}`: it has happened.")
             continue
         verb = "Change" if trigger.name in state.triggers else "Add"
-        ledger.brought.append(f"{verb} the encounter `{trigger.name}`.")
-        ledger.frame.emit(e.Armed(trigger=trigger, watches=tuple(dict.fromkeys(map(watches, trigger.when)))))
+        _arm(ledger, trigger, f"{verb} the encounter `{trigger.name}`.")
         written[trigger.name] = trigger
     waiting = (name for name in gone if name not in state.fired)
     ledger.left += [f"The encounter `{name}` stays, and can still happen: {STAYS}." for name in waiting]
     return tuple(written.values())
+
+
+def _arm(ledger: Ledger, trigger: Trigger, line: str) -> None:
+    ledger.frame.emit(e.Armed(trigger=trigger, watches=tuple(dict.fromkeys(map(watches, trigger.when)))))
+    ledger.brought.append(line)
 
 
 def _extras(ledger: Ledger) -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from itertools import dropwhile
 
 from tablestage.config.errors import UserError
 from tablestage.proto import messages as m
@@ -74,6 +75,7 @@ def _played(table: Table) -> frozenset[Id]:
 
 
 def _follows(state: State, events: list[e.Event]) -> tuple[str, ...]:
+    events = list(dropwhile(lambda each: not isinstance(each, e.Updated), events))
     lines = [f"The encounter `{each.trigger}` happens." for each in events if isinstance(each, e.Fired)]
     if any(isinstance(each, e.FightSet) and each.fight and not state.fight_at(each.place) for each in events):
         lines.append("A fight starts.")
