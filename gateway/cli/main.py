@@ -13,11 +13,12 @@ from typing import Annotated
 import typer
 
 from tablestage.config.errors import UserError
-from tablestage.gateway.cli import agents, batches, dice, engines, packs, updating, vaults, worlds
+from tablestage.gateway.cli import agents, batches, dice, engines, generating, packs, updating, vaults, worlds
 from tablestage.gateway.cli import options as o
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 worlds.app.add_typer(updating.app)
+packs.app.add_typer(generating.app)
 app.add_typer(worlds.app, name="world")
 worlds.app.add_typer(vaults.app)
 app.add_typer(packs.app, name="pack")
