@@ -6,6 +6,7 @@ from itertools import takewhile
 from tablestage.runtime.content.packs import Pack
 from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel import events as e
+from tablestage.runtime.kernel import life as k
 from tablestage.runtime.kernel.apply import apply
 from tablestage.runtime.kernel.commands import Found, Refusal
 from tablestage.runtime.kernel.decide import decide
@@ -15,7 +16,8 @@ from tablestage.runtime.kernel.things import Id
 
 _CARRIED = (
     e.Authorised, e.Founded, e.Declared, e.Established, e.Learned, e.Committed, e.Transferred, e.OffersSet, e.Defined,
-    e.Gauged, e.Specialised, e.Armed, e.FlagSet, e.Retired, e.Perceived,
+    e.Gauged, e.Specialised, e.Armed, e.FlagSet, e.Retired, e.Perceived, e.Permitted, k.Enlivened, k.Scheduled,
+    k.Appointed,
 )  # fmt: skip
 
 
@@ -56,8 +58,19 @@ def founded_by(events: Iterable[e.Event]) -> Edition:
         gauges=tuple(state.gauges.values()),
         triggers=tuple(state.triggers.values()),
         flags=dict(state.flags),
+        pursuits=tuple(state.pursuits.values()),
+        offices=dict(state.offices),
+        councils={Id(name): each for name, each in state.councils.items()},
+        news=dict(state.news),
+        rides=dict(state.rides),
+        permits={who: verbs for who in state.minds if (verbs := _own_verbs(state, who))},
         extras=tuple(extras),
     )
+
+
+def _own_verbs(state: State, who: Id) -> tuple[str, ...]:
+    lent = {verb for name in state.titles.get(who, ()) for verb in state.offices[name].grants}
+    return tuple(verb for verb, allowed in state.minds[who].permits.items() if allowed and verb not in lent)
 
 
 def _events(pack: Pack) -> Iterator[e.Event]:
