@@ -50,6 +50,8 @@ def _enliven(state: State, spring: k.Spring) -> None:
         case k.News():
             state.news[spring.fact] = spring
         case k.Ride():
+            for route in state.rides.get(spring.thing, k.Ride(thing=spring.thing)).crosses:  # An update replaces it.
+                state.crossings[route] = tuple(each for each in state.crossings[route] if each != spring.thing)
             state.rides[spring.thing] = spring
             for route in spring.crosses:
                 state.crossings[route] = (*state.crossings.get(route, ()), spring.thing)
