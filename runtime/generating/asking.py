@@ -2,14 +2,12 @@
 
 import zlib
 from collections.abc import Callable
-from itertools import chain, count
 from pathlib import Path
 
 from tablestage.config.errors import UserError
 from tablestage.inference.requests import ModelError
 from tablestage.runtime.generating.progress import Progress
 from tablestage.runtime.generating.vetting import Naming, Telling, Vetting, questions
-from tablestage.runtime.kernel.names import numbered
 from tablestage.runtime.play.seeder import Seeder
 
 TRIES = 4
@@ -28,8 +26,7 @@ class Asking:
         if name := await self._answer(slot, kind, given, lambda reply: self.vetting.name(kind, reply)):
             return name
         if kind not in ("title", "role"):
-            names = chain([plain], (numbered(plain, number) for number in count(2)))
-            plain = self.vetting.take(next(filter(self.vetting.is_free, names)))
+            plain = self.vetting.first_free([plain])
         self.missing[-1] += f" (“{plain}” is a placeholder)"
         return plain
 

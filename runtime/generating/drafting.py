@@ -12,7 +12,7 @@ from tablestage.runtime.generating.fleshing import Described, Flesh, Outline, Pe
 from tablestage.runtime.generating.plans import Plan
 from tablestage.runtime.generating.vetting import Vetting
 from tablestage.runtime.kernel.frame import capitalised
-from tablestage.runtime.kernel.names import fold, numbered
+from tablestage.runtime.kernel.names import fold
 
 COIN = "coin"
 Data = dict[str, Any]
@@ -60,20 +60,8 @@ class Draft:
         self._home, self._sanctum, self._cache = flesh.places[0], flesh.places[-1], flesh.places[plan.cache]
         self._patron, self._keeper = flesh.people[:2]
         self._key = Described(f"{self._sanctum.name} key".lower(), f"It is cut for the door of {self._sanctum.the}.")
-        self._box, self._note = (
-            vetting.take(
-                next(
-                    filter(
-                        vetting.is_free,
-                        chain(dice.sample(names, len(names)), (numbered(names[0], n) for n in count(2))),
-                    )
-                )
-            )
-            for names in (
-                [f"{worn} {box}" for worn in _WORN for box in _BOXES],
-                [f"{worn} note" for worn in _WORN[2:5]],
-            )
-        )
+        boxes, notes = [f"{worn} {box}" for worn in _WORN for box in _BOXES], [f"{worn} note" for worn in _WORN[2:5]]
+        self._box, self._note = (vetting.first_free(dice.sample(names, len(names))) for names in (boxes, notes))
         self._ids: dict[str, str] = {}
         self.home = self._id(self._home.name)
 

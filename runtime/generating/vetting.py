@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
+from itertools import chain, count
 from typing import Literal
 
 import regex
@@ -10,7 +11,7 @@ import yaml
 
 from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel.frame import capitalised
-from tablestage.runtime.kernel.names import fold, name_key, name_words
+from tablestage.runtime.kernel.names import fold, name_key, name_words, numbered
 from tablestage.runtime.kernel.things import DIRECTIONS, Frozen
 from tablestage.runtime.play.reading.words import FUNCTION_WORDS, NUMBERS
 from tablestage.runtime.play.seeder import Question
@@ -69,6 +70,10 @@ class Vetting:
     def take(self, name: str) -> str:
         self._names.append(set(name_key(name).split()))
         return name
+
+    def first_free(self, names: list[str]) -> str:
+        """Takes one of them, or failing that the first with a number."""
+        return self.take(next(filter(self.is_free, chain(names, (numbered(names[0], each) for each in count(2))))))
 
     def name(self, kind: Naming, reply: str) -> str | None:
         text = _NAME_ENDS.split(_plain(reply), maxsplit=1)[0].strip(" '")
