@@ -12,7 +12,7 @@ from tablestage.runtime.generating.fleshing import Described, Flesh, Outline, Pe
 from tablestage.runtime.generating.plans import Plan
 from tablestage.runtime.generating.vetting import Vetting
 from tablestage.runtime.kernel.frame import capitalised
-from tablestage.runtime.kernel.names import fold
+from tablestage.runtime.kernel.names import fold, singular
 
 COIN = "coin"
 Data = dict[str, Any]
@@ -130,6 +130,11 @@ class Draft:
         """The id of something that has no name."""
         return self._id(f":{word}")
 
+    def _goods(self, thing: Described) -> Data:
+        """So that it is "some doubloons", and not "a doubloons"."""
+        head = fold(thing.name.partition(" of ")[0].split()[-1])
+        return self._thing(thing) | {"plural": thing.name * (singular(head) != head)}
+
     def _thing(self, thing: Described) -> Data:
         return {"id": self._id(thing.name), "name": thing.name, "description": thing.description}
 
@@ -177,20 +182,20 @@ class Draft:
         inside = (
             {"id": COIN, "count": self._plan.price}
             if self._plan.way == "price"
-            else self._thing(self._flesh.lost or self._key)
+            else self._goods(self._flesh.lost or self._key)
         )
         return {"id": self._id(self._box), "name": self._box, "portable": False, "things": [inside]}
 
     def _prize_thing(self) -> Data:
         if self._plan.altar is None:
-            return self._thing(self._prize)
+            return self._goods(self._prize)
         altar = self._places[self._plan.altar]
         use = {
             "requires": [{"at": self._id(altar.name), "else": f"It is needed at {altar.the}."}],
             "wording": {"actor": "You put {item} to use.", "others": "{actor} puts {item} to use."},
             "effects": [{"flag": f"{self._part.id}-used"}],
         }
-        return self._thing(self._prize) | {"cases": {"use": [use]}}
+        return self._goods(self._prize) | {"cases": {"use": [use]}}
 
     def _person(self, person: Person) -> Data:
         figure, key, prize = person.figure, self._id(self._key.name), self._prize
