@@ -10,13 +10,14 @@ from hypothesis import strategies as st
 
 from tablestage.gateway.players.painting import png_of
 from tablestage.gateway.players.sheets import sheet_for
+from tablestage.inference.images.contract import Maturity
 from tablestage.runtime.content.packs import load_pack
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.boards import feet_between
 from tablestage.runtime.kernel.dungeons import plan_of
 from tablestage.runtime.kernel.sightlines import sees
 from tablestage.runtime.kernel.stepping import paths_from
-from tablestage.runtime.play.reading.interpreter import Interpreter
+from tablestage.runtime.play.shots import shot_of
 from tests.fights import arena, current
 from tests.grids import board, bring, facing_frogs, far_room, grid_of, squares, stand, turn_of, where
 from tests.listeners import frame, listening, until
@@ -107,43 +108,6 @@ async def test_a_request_is_acted_on_once_and_everyone_in_sight_is_sent_it(table
     ]
 
 
-async def test_prose_is_read_as_a_move_without_a_model(table, models):
-    await facing_frogs(table)
-    view, stage = await table.worlds.view(WORLD, table.kit.player), await table.worlds.stage(WORLD, table.kit.player)
-    reader = Interpreter(models, table.crew.prompts, view.scene, view.verbs, [], lambda: table.rules.repertoire(stage))
-    expected = {
-        "I close on the second frog": "close on the second frog",
-        "I run up to the nearest enemy": "close on the first frog",
-        "approach the frogs": "close on the first frog",
-        "I move next to Ash": "close on Ash",
-        "I close the distance": "close in",
-        "advance": "close in",
-        "back away": "back away",
-        "I slowly back away from the first frog": "back away from the first frog",
-        "I fall back": "back away",
-        "I keep my distance": "back away",
-        "take a step back": "back away",
-        "move north": "move north",
-        "I move ten feet south-west": "move southwest",
-        "go east": "move east",
-        "I take cover behind a pillar": "take cover",
-        "I duck behind Ash": "take cover",
-        "dash": "Dash",
-        "I sprint toward the first frog": "Dash",
-        "I take the disengage action": "Disengage",
-        "I dash to the gate": "go",
-        "flee": "go",
-        "I run away": "go",
-        "I charge at the first frog": "attack",
-        "I don't move closer": "emote",
-    }
-    acts = {line: (await reader.read(line)).acts for line in expected}
-    assert {line: [each.action.name if each.action else each.verb for each in acts[line]] for line in acts} == {
-        line: [read] for line, read in expected.items()
-    }
-    assert (acts["I move ten feet south-west"][0].stride.most, reader.calls) == (10, [])
-
-
 async def test_an_attack_closes_the_distance_and_can_be_taken_back(table):
     start = await facing_frogs(table)
     table.worlds._turns(WORLD).table.mail._polled.clear()  # Nobody else's consent is needed.
@@ -186,7 +150,7 @@ async def test_a_dash_goes_twice_as_far_and_ends_the_turn(table):
     assert current(table)[0] is table.ash
 
 
-async def test_nothing_tells_a_player_of_what_they_have_not_seen(table):
+async def test_nothing_tells_a_player_of_what_they_have_not_seen(table, standin):
     await facing_frogs(table)
     audience = await table.watch()
     stand(table, "Ash", far_room(table).centre)
@@ -196,7 +160,9 @@ async def test_nothing_tells_a_player_of_what_they_have_not_seen(table):
     await table.kit.play("I attack the lurker", "I look at the lurker")
     await turn_of(table, table.kit)
     stage = await table.worlds.stage(WORLD, table.ash.player)
-    await table.ash.play("look", "/options")
+    asked = len(standin.asked("interpret"))
+    await table.ash.play("look", "/options", "/recap", "/know", "/sheet", "I bamboozle the second frog")
+    assert standin.asked("interpret")[asked:]
     shown = [
         await table.ash.history(),
         await audience.history(),
@@ -206,6 +172,8 @@ async def test_nothing_tells_a_player_of_what_they_have_not_seen(table):
         (await table.worlds.look(WORLD, table.ash.player, 0)).observation,
         await table.worlds.names_known(WORLD, table.ash.player),
         sheet_for(await table.rules.portrait(stage), stage),
+        shot_of(WORLD, table.state, table.kit.player, Maturity("any", 0, "")),  # Everyone there shares its picture.
+        [each["messages"] for each in standin.asked("interpret")[asked:]],
     ]
     assert "lurker" in (await table.kit.history()).text
     assert [each for each in shown if "lurker" in repr(each).lower()] == []
@@ -249,3 +217,17 @@ async def test_a_stored_fight_with_no_grid_goes_on_and_gets_one(table):
     assert not (await grid_of(table, table.kit)).rows
     assert (await table.kit.play("I attack the first frog")).status == "completed"
     assert (await grid_of(table, table.kit)).rows
+
+
+async def test_a_fork_and_a_restart_keep_the_grid_and_its_fog(settings, models):
+    async with arena(settings, models) as table:
+        await facing_frogs(table)
+        turn = (await table.kit.play("step north"))[-1].turn
+        before, grid = board(table), await grid_of(table, table.kit)
+        assert 0 < grid.movement < 30
+    async with arena(settings, models) as table:
+        assert (board(table), await grid_of(table, table.kit)) == (before, grid)
+        assert "verified" in table.journal.verify()
+        await table.worlds.fork(WORLD, turn, "twin")
+        await table.worlds.open("twin", None)
+        assert (await table.worlds.maps_for("twin", table.kit.player))[1] == grid

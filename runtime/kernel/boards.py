@@ -83,7 +83,7 @@ class Board(Frozen):
 class Stride(Frozen):
     """Where a subject means to move. `toward` and `away` without a target mean the foes."""
 
-    aim: Literal["square", "way", "toward", "away", "cover"]
+    aim: Literal["square", "way", "aside", "toward", "away", "behind", "before", "cover", "corridor", "unknown"]
     square: Cell = (0, 0)
     way: Facing = "north"
     target: Id | None = None

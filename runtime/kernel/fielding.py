@@ -4,14 +4,14 @@ import hashlib
 from collections.abc import Mapping, Sequence
 
 from tablestage.runtime.kernel import events as e
-from tablestage.runtime.kernel.boards import Board, Cell, Met, Plan, Token, feet_between, heading
+from tablestage.runtime.kernel.boards import FEET, Board, Cell, Met, Plan, Token, feet_between, heading
 from tablestage.runtime.kernel.dungeons import plan_of, side_for
 from tablestage.runtime.kernel.frame import Frame, capitalised
 from tablestage.runtime.kernel.names import definite
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.sightlines import bearing, in_sight, sees, spots_for, strangers_to, view_from
-from tablestage.runtime.kernel.things import Fight, Id
 from tablestage.runtime.kernel.stepping import paths_from
+from tablestage.runtime.kernel.things import Fight, Id
 
 _FROM_CENTRE = 2  # So the sides start twenty feet apart.
 _MOST_TOLD = 8
@@ -75,13 +75,14 @@ def look_round(frame: Frame, place: Id, trails: Mapping[Id, Sequence[Cell]]) -> 
         frame.emit(e.BoardSet(place=place, explored=explored, met=met))
 
 
-def tell_bearings(frame: Frame, player: Id) -> None:
+def tell_bearings(frame: Frame, player: Id, feet_left: int = 0) -> None:
     """What the map shows of the foes, in words, for a player who has none."""
     state, spots = frame.state, spots_for(frame.state, player)
     foes = [id for id in state.foes_of(player) or () if id in spots and not spots[id].stranger]
     nearest = sorted(foes, key=lambda id: (spots[id].at is None, spots[id].feet))[:_MOST_TOLD]
-    told = (capitalised(f"{definite(state.things[id])} is {bearing(spots[player], spots[id])}.") for id in nearest)
-    if nearest:
+    told = [capitalised(f"{definite(state.things[id])} is {bearing(spots[player], spots[id])}.") for id in nearest]
+    told += [f"You can move {feet_left} feet more."] if feet_left >= FEET else []
+    if told:
         frame.show([player], Percept(kind="rules", text=" ".join(told)))
 
 

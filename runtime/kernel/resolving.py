@@ -17,8 +17,8 @@ from tablestage.runtime.kernel.percepts import Mention, Percept, Roll
 from tablestage.runtime.kernel.sheets import Goods
 from tablestage.runtime.kernel.sightlines import board_of, spots_for
 from tablestage.runtime.kernel.state import State
-from tablestage.runtime.kernel.things import Id, Resource, Subject
 from tablestage.runtime.kernel.stepping import movement_left
+from tablestage.runtime.kernel.things import Id, Resource, Subject
 
 
 def stage_of(state: State, who: Id, *, opening: bool = False) -> Stage:

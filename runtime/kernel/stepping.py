@@ -103,8 +103,28 @@ def way_for(walker: Walker, stride: Stride) -> Path:
             if not (feared := [walker.board.where(named)] if named else list(walker.foes())):
                 raise Refused("You see no foe to back away from.")
             return _best(walker, lambda cell: min(dist(cell, each) for each in feared), "You are cornered.")
+        case "aside":
+            (dx, dy), (x, y) = STEPS[walker.board.tokens[walker.who].facing], walker.at
+            foes = walker.foes()
+
+            def sideways(cell: Cell) -> float:
+                turned_back = sum(feet_between(cell, each) > FEET >= feet_between(walker.at, each) for each in foes)
+                return abs((cell[0] - x) * dy - (cell[1] - y) * dx) - 0.1 * dist(cell, walker.at) - 0.5 * turned_back
+
+            return _best(walker, sideways, "There is no room to either side.")
+        case "behind" | "before":
+            return _beside(walker, stride)
         case "cover":
-            return _to_cover(walker, stride.target)
+            return _to_cover(walker, stride)
+        case "corridor":
+            rooms = {cell for room in walker.board.plan.rooms for cell in room.cells}
+            if len(path := next((path for path in walker.paths() if path[-1] not in rooms), ())) < 2:
+                raise Refused("You are in a corridor already." if path else "You see no open way to a corridor.")
+            return path[: walker.steps + 1]
+        case "unknown":
+            if len(path := _explored(walker, [], set())[1]) == 1:
+                raise Refused("You see no way to anywhere new.")
+            return path
 
 
 def _best(walker: Walker, worth: Callable[[Cell], float], refusal: str) -> Path:
@@ -130,31 +150,46 @@ def _to_square(walker: Walker, square: Cell) -> Path:
     return path
 
 
-def _to_cover(walker: Walker, shield: Id | None) -> Path:
+def _to_cover(walker: Walker, stride: Stride) -> Path:
     plan, foes = walker.board.plan, walker.foes()
     if not foes:
         raise Refused("You are out of every foe's sight already.")
-    if shield and walker.spots(shield) and (post := walker.board.where(shield)) not in foes:
-
-        def sheltered(cell: Cell) -> float:
-            return min(dist(cell, each) for each in foes) - 20 * feet_between(cell, post)
-
-        return _best(walker, sheltered, "You can get no further behind them.")
+    if stride.target and stride.target not in foes.values():
+        return _beside(walker, stride)
     return _best(walker, lambda cell: -sum(sees(plan, each, cell) for each in foes), "There is no cover in reach.")
+
+
+def _beside(walker: Walker, stride: Stride) -> Path:
+    """A friend's front is toward the foes, and a foe's is toward the walker."""
+    if not (stride.target and walker.spots(stride.target)):
+        return _toward(walker, stride)
+    post, foes = walker.board.where(stride.target), walker.foes()
+    faced, back = [walker.at] if post in foes or not foes else foes, -1 if stride.aim == "before" else 1
+
+    def worth(cell: Cell) -> float:
+        return back * min(dist(cell, each) for each in faced) - 20 * feet_between(cell, post)
+
+    return _best(walker, worth, "You can get no better place than you have.")
+
+
+def _explored(walker: Walker, sought: list[Id], leads: set[Cell]) -> tuple[Walker, Path]:
+    """Until its steps are spent, or it sees one of the sought."""
+    path: Path = (walker.at,)
+    while walker.steps and not any(map(walker.spots, sought)):
+        if not (leg := _search(walker, leads - {*path})):
+            break
+        for cell in leg[: walker.steps]:
+            walker, path = walker.after(cell), (*path, cell)
+            if any(map(walker.spots, sought)):
+                break
+    return walker, path
 
 
 def _toward(walker: Walker, stride: Stride) -> Path:
     """A player who has lost sight of their quarry goes to where they last saw it, and then explores."""
     sought = [stride.target] if stride.target else list(walker.state.foes_of(walker.who) or ())
     met = walker.board.met.get(walker.who, {})
-    path: Path = (walker.at,)
-    while walker.steps and not any(map(walker.spots, sought)):
-        if not (leg := _search(walker, {at for id in sought if (at := met.get(id)) and at not in path})):
-            break
-        for cell in leg[: walker.steps]:
-            walker, path = walker.after(cell), (*path, cell)
-            if any(map(walker.spots, sought)):
-                break
+    walker, path = _explored(walker, sought, {at for id in sought if (at := met.get(id))})
     if found := [walker.board.where(id) for id in sought if walker.spots(id)]:
         quarry = min(found, key=lambda cell: dist(cell, walker.at))
         if len(path) == 1 and _reaches(walker, walker.at, quarry, stride.within):

@@ -7,13 +7,16 @@ from tablestage.runtime.kernel.boards import FEET, Board, Stride, feet_between, 
 from tablestage.runtime.kernel.commands import Act, Refused
 from tablestage.runtime.kernel.fates import RollNeeded
 from tablestage.runtime.kernel.fielding import look_round, tell_bearings
+from tablestage.runtime.kernel.fights import set_fight
 from tablestage.runtime.kernel.frame import Frame
 from tablestage.runtime.kernel.names import name_key
 from tablestage.runtime.kernel.resolving import conclude, players_at, resolve, stage_of
 from tablestage.runtime.kernel.sightlines import board_of, in_sight, sees
 from tablestage.runtime.kernel.state import State
-from tablestage.runtime.kernel.things import Id, Standing, Subject
 from tablestage.runtime.kernel.stepping import Path, Walker, movement_left, speed_of, way_for
+from tablestage.runtime.kernel.things import Id, Standing, Subject
+
+_ARRIVES = {"toward": "up to", "behind": "behind", "cover": "behind", "before": "in front of"}
 
 
 def manoeuvre(frame: Frame, act: Act) -> bool:
@@ -88,11 +91,13 @@ def _walk(frame: Frame, board: Board, act: Act, stride: Stride, path: Path) -> N
     walked = {"at": path[-1], "facing": heading(*path[-2:]), "round": fight.round, "moved": moved}
     frame.emit(e.BoardSet(place=place, tokens={who: token.model_copy(update=walked)}))
     look_round(frame, place, {who: path})
+    if stride.aim == "toward" and stride.target in (None, *(state.foes_of(who) or ())):
+        set_fight(frame, fight, violent=True)  # A round of giving chase is no peace.
     if state.get(who, Subject).status != "able":
         return
     _tell(frame, stride, path)
     if who in state.players and not stride.implied:
-        tell_bearings(frame, who)
+        tell_bearings(frame, who, feet_left=movement_left(state, state.boards[place] or board, who))
 
 
 def _foes_passed(state: State, board: Board, who: Id, path: Path) -> dict[Id, int]:
@@ -114,8 +119,8 @@ def _tell(frame: Frame, stride: Stride, path: Path) -> None:
     how = f"{FEET * (len(path) - 1)} feet {heading(path[0], path[-1])}"
     ends = ", into cover" * (stride.aim == "cover" and not stride.target)
     goal = board.where(stride.target) if stride.target in board.tokens and stride.target else None
-    if stride.target and goal and stride.aim == "toward" and feet_between(goal, path[-1]) <= FEET:
-        frame.roles["target"], ends = stride.target, ", up to {target}"
+    if stride.target and goal and stride.aim in _ARRIVES and feet_between(goal, path[-1]) <= FEET:
+        frame.roles["target"], ends = stride.target, f", {_ARRIVES[stride.aim]} {{target}}"
     frame.tell([who], f"You move {how}{ends}.", f"{{actor}} moves {how}{ends}." if who in state.players else "")
     told: dict[str, list[Id]] = {}
     for player in (id for id in players_at(state, frame.here()) if id != who):

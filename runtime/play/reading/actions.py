@@ -12,8 +12,8 @@ from tablestage.runtime.kernel.sheets import Action
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.binding import likeliest
-from tablestage.runtime.play.reading.clauses import Clause
-from tablestage.runtime.play.reading.footwork import hurry_in, stride_in, worded
+from tablestage.runtime.play.reading.clauses import Clause, clause_of
+from tablestage.runtime.play.reading.footwork import OPENINGS, hurry_in, stride_in, worded
 from tablestage.runtime.play.reading.mentions import Phrase, is_person
 from tablestage.runtime.play.reading.results import Absent, Ask
 from tablestage.runtime.rules.resolver import Repertoire
@@ -22,13 +22,15 @@ VERB = "rules action"
 
 _CARRIERS = frozenset(("cast", "use", "drink", "quaff", "take", "make", "do", "enter", "feed", "pour", "activate"))
 _ONLY_ABOUT = frozenset(("look", "read", "study", "examine", "recall", "remember", "learn", "think", "buy", "sell"))
-_DONE = regex.compile(r"(?:pass|done|am done|skip|(?:end|finish|skip|pass) (?:my |the |of )?turn|end|that's it)")
+_DONE = regex.compile(
+    r"(?:pass|done|am done|skip|(?:end|finish|skip|pass) (?:my |the |of )?turn|end|that's it"
+    r"|(?:hold|stand) my ground|stay put)"
+)
 _A_SPELL = regex.compile(r"\b(?:a|my|the) (?:\w+ )?spell\b(?! book)")
 _ANY_FOE = frozenset(("it", "them", "closest", "nearest", "other", "next", "last", "one"))
-_FOOTWORK = (
-    "move", "advance", "approach", "chase", "pursue", "engage", "explore", "sidestep", "back away", "back off",
-    "back up", "fall back", "take cover", "keep my distance", "step back", "get behind", "get closer", "get away",
-)  # fmt: skip
+# A deed closes in by itself, so the move that leads up to one needs no reading of its own.
+_SO_AS_TO = regex.compile(r"(?:move|step|run|rush|close|go|advance)s? (?:(?:in|up|over|forward|closer) )?to ")
+_CHARGES = regex.compile(r"(?:rush|run|leap|jump|spring|come|go)(?:e?s)? (?:at|for|the) .*\bwith (?:my|his|her|their) ")
 _SELF = frozenset(("me", "myself", "self", "himself", "herself", "themself"))
 _ALL_OF_US = frozenset(("us", "ourselves", "party", "allies", "everyone", "everybody"))
 _EVERYONE = frozenset(("them", "all", "everyone", "everybody", "enemies", "foes"))
@@ -39,8 +41,10 @@ def action_in(clause: Clause, scene: Scene, verbs: list[Affordance], rules: Repe
         return None
     if scene.foes is not None and _DONE.fullmatch(clause.lowered):
         return Act(actor=scene.actor.id, verb="wait")
+    if scene.foes and (deed := _deed_after_move(clause, scene, verbs, rules)):
+        return deed
     if stride := stride_in(clause, scene):
-        return moving(stride, hurry_in(clause), scene, rules)
+        return moving(stride, hurry_in(clause), scene, rules) if isinstance(stride, Stride) else stride
     found = [
         (span, action)
         for action in rules.actions
@@ -69,7 +73,19 @@ def action_in(clause: Clause, scene: Scene, verbs: list[Affordance], rules: Repe
 def as_verb(rules: Repertoire, scene: Scene) -> Affordance:
     """So that a line which opens with an action's words is not taken for speech."""
     words = (word for each in rules.actions for word in each.words if each.kind != "cast" or " " in word)
-    return Affordance(verb=VERB, words=("cast", *words, *rules.reserved, *(_FOOTWORK if scene.feet else ())))
+    return Affordance(verb=VERB, words=("cast", *words, *rules.reserved, *(OPENINGS if scene.feet else ())))
+
+
+def _deed_after_move(clause: Clause, scene: Scene, verbs: list[Affordance], rules: Repertoire) -> Act | None:
+    """ "I move in to attack", "I rush at the wolf with my axe"."""
+    if lead := _SO_AS_TO.match(clause.lowered):
+        words = clause.text[clause.words[len(lead[0].split())].start :]
+    elif _CHARGES.match(clause.lowered):
+        words = f"attack{clause.text[clause.words[0].end :]}"
+    else:
+        return None
+    deed = action_in(clause_of(words, scene), scene, verbs, rules)
+    return deed if isinstance(deed, Act) and not deed.stride else None
 
 
 def _blow(clause: Clause, scene: Scene, verbs: list[Affordance]) -> Act | None:
@@ -105,6 +121,19 @@ def moving(stride: Stride, hurry: str, scene: Scene, rules: Repertoire) -> Act:
     for action in kinds.get(hurry, [])[:1]:
         return Act(actor=scene.actor.id, verb=VERB, action=action, stride=stride)
     return move_of(scene.actor.id, stride, worded(stride, scene.things))
+
+
+def led_into(move: Act, following: Clause, scene: Scene) -> Act | None:
+    """ "I disengage and move north" is one move."""
+    stride = stride_in(following, scene) if move.stride and move.action and move.action.moves else None
+    return move.model_copy(update={"stride": stride}) if isinstance(stride, Stride) else None
+
+
+def leading_up(move: Act) -> Act:
+    """Closing in before another deed is never refused, so that "I run up and hit it" works at arm's length too."""
+    if move.stride and move.stride.aim == "toward" and move.action and not move.action.moves:
+        return move.model_copy(update={"stride": move.stride.model_copy(update={"implied": True})})
+    return move
 
 
 def move_of(actor: Id, stride: Stride, name: str) -> Act:

@@ -14,10 +14,10 @@ from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.reading import words as w
-from tablestage.runtime.play.reading.actions import VERB, action_in, as_verb, moving
+from tablestage.runtime.play.reading.actions import VERB, action_in, as_verb, leading_up, led_into, moving
 from tablestage.runtime.play.reading.binding import question
 from tablestage.runtime.play.reading.clauses import clause_of
-from tablestage.runtime.play.reading.footwork import exact_in
+from tablestage.runtime.play.reading.footwork import asks_where, exact_in
 from tablestage.runtime.play.reading.grounding import Grounds
 from tablestage.runtime.play.reading.guessing import Guesser
 from tablestage.runtime.play.reading.joining import implied, joined, only_prepares, opens_again
@@ -53,6 +53,8 @@ class Interpreter:
             return answered
         if exact := exact_in(line):
             return Reading(written=line, acts=(moving(exact[1], exact[0], self.scene, await self._repertoire()),))
+        if asks_where(line, self.scene):
+            return Reading(written=line, acts=(Act(actor=self.scene.actor.id, verb="look"),))
         parts = parts_of(line, self.scene, self.verbs)
         if not (parts and all(part.speech and f'"{part.text}' in line for part in parts)):
             parts = parts_of(line, self.scene, [*self.verbs, as_verb(await self._repertoire(), self.scene)])
@@ -87,14 +89,9 @@ class Interpreter:
                 return Reading(written=written, acts=tuple(acts), ask=meaning, rest=rest)
             if meaning.verb == "attack" and not meaning.written:  # The rules may want to know how.
                 meaning = meaning.model_copy(update={"written": written[:300]})
-            if (
-                rest
-                and meaning.stride
-                and meaning.stride.aim == "toward"
-                and meaning.action
-                and not meaning.action.moves
-            ):
-                meaning = meaning.model_copy(update={"stride": meaning.stride.model_copy(update={"implied": True})})
+            if rest and not rest[0].speech and (whole := led_into(meaning, clause_of(rest[0].text, scene), scene)):
+                meaning, rest = whole, rest[1:]
+            meaning = leading_up(meaning) if rest else meaning
             acts = joined(acts, meaning, part, scene) if acts or not index else [meaning]
             scene = with_focus(scene, meaning)
             if rest and opens_again(meaning, rest[0], scene):

@@ -5,6 +5,8 @@ Only what changes nothing is ever left out, and a gesture that tells others some
 
 from collections.abc import Sequence
 
+import regex
+
 from tablestage.runtime.kernel.commands import Act
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.kernel.things import Id
@@ -16,6 +18,7 @@ from tablestage.runtime.play.reading.ways import is_direction
 
 _LONGEST_DEED = 300
 _OPENING = ("open", "lift", "raise", "pull", "push", "swing", "throw", "flip", "slide", "ease", "heave")
+_CLOSES_IN = regex.compile(r"(?:close|advance)s? (?:in )?(?:on|with) ")
 _ON_THE_SPOT = ("reach", "lean", "turn", "stoop", "bend", "crouch", "squat", "kneel", "stand")
 
 
@@ -32,6 +35,8 @@ def only_prepares(clause: Clause, following: Part, scene: Scene) -> bool:
     )
     if (named or len(clause.words) == 1) and (clause.opens_with(w.READYING) or portions) and not following.speech:
         return all("carried" in seen.groups and "closable" not in seen.groups for seen in named)
+    if _CLOSES_IN.match(clause.lowered) and named and all(map(is_person, named)):
+        return True
     if not clause.opens_with(w.POSTURES) or _leaves(clause):
         return False
     in_the_room = all(

@@ -9,8 +9,8 @@ from tablestage.runtime.kernel.boards import FEET, FLOOR, Board, Cell, Plan
 from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.kernel.sightlines import board_of, in_sight, known
 from tablestage.runtime.kernel.state import State
-from tablestage.runtime.kernel.things import Fight, Id, Subject
 from tablestage.runtime.kernel.stepping import Walker, movement_left
+from tablestage.runtime.kernel.things import Fight, Id, Subject
 
 
 def grid_for(state: State, me: Subject | None, eyes: Sequence[Subject], *, shared: bool) -> m.MapGrid:

@@ -138,7 +138,7 @@ CLASSES: dict[str, CharacterClass] = {
         4, ("stealth", "sleight of hand", "perception", "investigation", "acrobatics", "deception", "persuasion",
             "insight", "athletics", "intimidation"),
         ("light",), ("finesse", "light"),
-        {"Expertise": 1, "Sneak Attack": 1, "Steady Aim": 3, "Uncanny Dodge": 5},
+        {"Expertise": 1, "Sneak Attack": 1, "Cunning Action": 2, "Steady Aim": 3, "Uncanny Dodge": 5},
     ),
     "sorcerer": CharacterClass(
         6, (CHA, CON, DEX, WIS, INT, STR), (CON, CHA),
