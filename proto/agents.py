@@ -135,6 +135,8 @@ class Thing(Part):
     within: str | None = None
     """The container, body or person that has it. For an exit, its door."""
     closed: bool | None = None
+    feet: int | None = None
+    """In a fight, how far off someone in sight is."""
 
 
 class Place(Part):

@@ -30,7 +30,8 @@ class ModelPlayer:
         told = (each for each in observation.events if each.type in _TOLD and each.payload.get("kind") != "sight")
         self._story.extend(each.text[:300] for each in told)
         menu = _menu(observation, seat.random)
-        if not observation.fight:
+        # In a fight the same blow bears repeating, unless it has just been refused.
+        if not observation.fight or any(each.type == m.Refused.type for each in observation.events):
             menu = {words: choice for words, choice in menu.items() if words not in self._lately} or menu
         if not menu:
             return ""
@@ -65,7 +66,7 @@ def _menu(observation: a.Observation, random: Random) -> dict[str, a.Choice]:
                 choice = a.Choice(verb=verb.name, roles={role.name: name}, text=usual.text)
                 first[_words(verb, choice)] = choice
         elif not verb.needs_text:
-            choice = filled(verb, random)
+            choice = filled(_aimed_near(verb, observation), random)
             rest.append((_words(verb, choice), choice))
     random.shuffle(rest)
     if observation.fight:
@@ -73,6 +74,16 @@ def _menu(observation: a.Observation, random: Random) -> dict[str, a.Choice]:
         first = dict(urgent) | {words: choice for words, choice in first.items() if choice.verb == "go"}
     options = list((first | dict(rest)).items())[:MOST_OPTIONS]
     return dict(random.sample(options, len(options)))
+
+
+def _aimed_near(verb: a.Verb, observation: a.Observation) -> a.Verb:
+    """On a grid, a blow at a far foe turns one's back on the near ones."""
+    foes = {each.name.lower() for each in observation.fight.order if not each.ally} if observation.fight else ()
+    feet = {each.name: each.feet for each in observation.people if each.feet and each.name.lower() in foes}
+    near = [name for name in feet if feet[name] == min(feet.values())]
+    if near and verb.name == "attack":
+        return verb.model_copy(update={"roles": [verb.roles[0].model_copy(update={"options": near})]})
+    return verb.model_copy(update={"targets": near}) if near and {*near} <= {*verb.targets} else verb
 
 
 def _words(verb: a.Verb, choice: a.Choice) -> str:

@@ -19,6 +19,7 @@ from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.kernel.names import fold, name_words
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.percepts import Seen
+from tablestage.runtime.kernel.sightlines import strangers_to
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Governance, Id, Resource
 from tablestage.runtime.play.projector import listed, time_of_day
@@ -78,6 +79,8 @@ def shot_of(world: str, state: State, viewer: Id, maturity: Maturity) -> Shot | 
 
     if not allowed(scene.of.name):
         return None
+    there = (each.id for each in state.party() if each.place == scene.of.id)
+    unshown = {*state.players, *(id for player in there for id in strangers_to(state, player))}
     lying = (seen for seen in scene.group("lying") if seen.within is None)
     return Shot(
         world=world,
@@ -85,7 +88,7 @@ def shot_of(world: str, state: State, viewer: Id, maturity: Maturity) -> Shot | 
         place=scene.of.the,
         time=time_of_day(scene.clock),
         description=prose(scene.description, 400),
-        people=named(seen for seen in scene.group("people") if seen.id not in state.players and not seen.down),
+        people=named(seen for seen in scene.group("people") if seen.id not in unshown and not seen.down),
         things=named(seen for seen in lying if not state.get(seen.id, Resource).portable),
         setting=prose(state.campaign.brief, 200),
         avoid=avoid,

@@ -135,6 +135,8 @@ class _Reply:
                 await self._act(bind(trade, [], self._scene.model_copy(update={"offers": offers})).act(self._scene))
 
     async def _do(self, text: str) -> None:
+        for foe in (seen for seen in self._scene.things if seen.id == self._listener in (self._scene.foes or ())):
+            text = foe.the.join(regex.split(r"\byou\b(?!['’])", text))  # "Swings at you" is a blow.
         verbs = [each for each in self._turn.verbs if each.verb not in _HARMLESS]
         parts = parts_of(f"*{text}*", self._scene, self._turn.verbs)
         clauses = [
@@ -158,6 +160,8 @@ class _Reply:
         for act in reading.acts:
             if act.verb not in _HARMLESS or act.verb == "emote":
                 await self._act(act)
+        if reading.rest and reading.acts and reading.acts[-1].stride:  # "Steps up to Kit and swings."
+            await self._do(" and ".join(part.text for part in reading.rest if not part.speech))
 
     async def _act(self, act: Act) -> None:
         await self._turn.flush()
