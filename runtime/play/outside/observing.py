@@ -126,6 +126,7 @@ def _thing(seen: Seen, scene: Scene, names: Names) -> a.Thing:
         detail=", ".join(filter(None, (seen.role, seen.look or "down" * seen.down, seen.direction))),
         within=names.of(holder) if holder else None,
         closed=None if latch is None else latch == "shut",
+        feet=scene.feet.get(seen.id),
     )
 
 
