@@ -71,10 +71,10 @@ class BatchClock(TurnClock):
             for task in tasks:
                 task.cancel()
             await asyncio.wait(tasks)
-        self._doors.pop(world, None)
-        for key in [key for key in self._queues if key[0] == world]:
-            del self._queues[key]
-        self._narrating = {key: task for key, task in self._narrating.items() if key[0] != world}
+        self._latest.pop(world, None)
+
+    async def follow(self) -> None:
+        """A session that a restart has cut short is taken up when its player sends the act again."""
 
     def _watch(self, world: str) -> None:
         """No fight is moved on by the clock. Whatever is due is played with the next act."""

@@ -1,15 +1,18 @@
 """The turn clock: stores an input, gives turns their order and their deadline, and resumes them after a crash.
 
-Turns queue per place, and each subject's keep their order. No model is called from here.
+Turns queue per place, and each subject's keep their order. No model is called from here. Nothing is kept for a
+table that has nothing under way, but the number of its last turn.
 """
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Coroutine
+from contextlib import suppress
 from typing import Any
+from weakref import WeakValueDictionary
 
 import structlog
 
+from tablestage.config.errors import UserError
 from tablestage.config.settings import Settings
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
@@ -18,6 +21,8 @@ from tablestage.runtime.play.initiative import Initiative
 from tablestage.runtime.play.outside.intents import Intent
 from tablestage.runtime.play.referee import Referee
 from tablestage.runtime.play.table.tickets import Step, Ticket
+
+_NUMBERS_KEPT = 4096
 
 log = structlog.get_logger()
 
@@ -29,9 +34,10 @@ class TurnClock:
         self._worlds, self._agent, self._initiative = referee.worlds, agent, Initiative(referee, agent)
         self._tick = min(1.0, settings.play.away_seconds / 2, settings.play.fight_turn_seconds / 2)
         self._watching: dict[str, asyncio.Task[None]] = {}
-        self._queues: defaultdict[tuple[str, Id | None], asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._doors: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._running: set[Ticket] = set()
+        self._locks = WeakValueDictionary[object, asyncio.Lock]()
+        self._latest: dict[str, int] = {}  # The longest unused first.
+        self._held: set[Ticket] = set()  # From its start until its narration is over.
+        self._running: set[Ticket] = set()  # Until it has closed.
         self._narrating: dict[tuple[str, Id], asyncio.Task[None]] = {}
         self._warming: dict[str, asyncio.Task[None]] = {}
         self._tasks: dict[asyncio.Task[None], str] = {}
@@ -40,10 +46,10 @@ class TurnClock:
         self, world: str, subject: Id, input_id: str, line: m.PlayerInput, intent: Intent | None = None
     ) -> m.Payload | None:
         """The acknowledgement reaches the sender with their other messages. This returns only what is not stored."""
-        async with self._doors[world]:  # So that turns queue in the order of their numbers.
+        async with self._lock(world):  # So that turns queue in the order of their numbers.
             ticket = await self._worlds.accept(world, subject, input_id, line, intent)
             if isinstance(ticket, Ticket):
-                self._start(ticket)
+                await self._start_in_order(ticket)
                 return None
         if ticket:
             await self.resume(world)  # The first copy may have been stored by a call whose answer was lost.
@@ -51,15 +57,32 @@ class TurnClock:
 
     async def flag(self, world: str, turn: int | None, topic: str | None) -> None:
         """The World ends the turns first, so nothing that is still being written can commit."""
-        async with self._doors[world]:
+        async with self._lock(world):
             await self._worlds.flag(world, turn, topic)
             for task in [task for task, its_world in self._tasks.items() if its_world == world]:
                 task.cancel()
         self._watch(world)
 
     async def resume(self, world: str) -> None:
-        for ticket in await self._worlds.unfinished(world):
-            self._start(ticket)
+        async with self._lock(world):
+            for ticket in await self._worlds.unfinished(world):
+                self._start(ticket)
+
+    async def follow(self) -> None:
+        """Takes up whatever the World has open that is not in hand, however that came about. It never returns."""
+        seen = ""
+        while True:
+            try:
+                outstanding = await self._worlds.outstanding(seen)
+            except Exception:
+                log.exception("the turn clock can't reach its World")
+                await asyncio.sleep(1)
+                continue
+            seen = outstanding.stamp
+            for world in dict.fromkeys(each.world for each in outstanding.tickets if each not in self._held):
+                self._spawn(world, self.resume(world))
+            for world in outstanding.fights:
+                self._watch(world)
 
     async def sit(self, world: str, subject: Id) -> None:
         """A player has sat down."""
@@ -89,16 +112,20 @@ class TurnClock:
                 task.cancel()
             await asyncio.wait(tasks)
 
+    def _lock(self, key: object) -> asyncio.Lock:
+        """A world's door, or the queue of a place or a subject. It lasts while anyone holds it or waits for it."""
+        return self._locks.setdefault(key, asyncio.Lock())
+
     def _watch(self, world: str) -> None:
         if world not in self._watching or self._watching[world].done():
-            self._watching[world] = asyncio.create_task(self._keep_time(world))
+            _keep(self._watching, world, asyncio.create_task(self._keep_time(world)))
 
     async def _keep_time(self, world: str) -> None:
         """Moves a fight on when no line does: someone has joined, has gone, or is out of time."""
         try:
             while True:
                 await asyncio.sleep(self._tick)
-                async with self._doors[world]:
+                async with self._lock(world):
                     if (beats := await self._worlds.beats(world)) is None:
                         return
                     for ticket in beats:
@@ -106,22 +133,37 @@ class TurnClock:
         except Exception:
             log.exception("the turn clock lost sight of a fight", world=world)
 
+    async def _start_in_order(self, ticket: Ticket) -> None:
+        """After a gap in the numbers, there may be earlier turns that a restart has left."""
+        if self._latest.pop(ticket.world, 0) != ticket.turn - 1:
+            with suppress(UserError):  # The input is stored, and its sender must not be told otherwise.
+                for earlier in await self._worlds.unfinished(ticket.world):
+                    if earlier.turn < ticket.turn:
+                        self._start(earlier)
+        self._latest[ticket.world] = ticket.turn
+        if len(self._latest) > _NUMBERS_KEPT:
+            del self._latest[next(iter(self._latest))]
+        self._start(ticket)
+
     def _start(self, ticket: Ticket) -> None:
-        if ticket not in self._running:
-            self._running.add(ticket)
-            for idle_work in (
-                self._narrating.pop((ticket.world, ticket.subject), None),
-                self._warming.pop(ticket.world, None),
-            ):
-                if idle_work:
-                    idle_work.cancel()
-            self._spawn(ticket.world, self._run(ticket)).add_done_callback(lambda _: self._running.discard(ticket))
+        if ticket in self._held:
+            return
+        self._held.add(ticket)
+        self._running.add(ticket)
+        for idle_work in (self._narrating.get((ticket.world, ticket.subject)), self._warming.get(ticket.world)):
+            if idle_work:
+                idle_work.cancel()
+        self._spawn(ticket.world, self._run(ticket)).add_done_callback(lambda _: self._let_go(ticket))
+
+    def _let_go(self, ticket: Ticket) -> None:
+        self._held.discard(ticket)
+        self._running.discard(ticket)
 
     def _warm(self, ticket: Ticket) -> None:
         if self._warms and all(each.world != ticket.world for each in self._running):
             if earlier := self._warming.get(ticket.world):
                 earlier.cancel()
-            self._warming[ticket.world] = self._spawn(ticket.world, self._agent.warm(ticket))
+            _keep(self._warming, ticket.world, self._spawn(ticket.world, self._agent.warm(ticket)))
 
     def _spawn(self, world: str, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = asyncio.create_task(work)
@@ -137,15 +179,15 @@ class TurnClock:
     async def _run(self, ticket: Ticket) -> None:
         world, subject = ticket.world, ticket.subject
         structlog.contextvars.bind_contextvars(world=world, turn=ticket.turn)
-        own = self._queues[world, subject]
+        own = self._lock((world, subject))
         moved = own.locked() or ticket.place is None
-        async with own, self._queues[world, await self._worlds.place_of(world, subject) if moved else ticket.place]:
+        async with own, self._lock((world, await self._worlds.place_of(world, subject) if moved else ticket.place)):
             narrating = await self._play(ticket)
         self._running.discard(ticket)
         self._watch(world)
         if narrating:
             if all((each.world, each.subject) != (world, subject) for each in self._running):
-                self._narrating[world, subject] = narration = self._spawn(world, self._agent.narrate(ticket))
+                _keep(self._narrating, (world, subject), narration := self._spawn(world, self._agent.narrate(ticket)))
                 await asyncio.wait([narration])
             # However narration ended, clients must hear that it has. This changes nothing if they already have.
             await self._worlds.finish(world, ticket.turn, None, (), False)
@@ -165,3 +207,9 @@ class TurnClock:
             text = f"The turn passed its deadline of {self._deadline:g} s, and was stopped. What you were shown stands."
             await self._worlds.fail(ticket.world, ticket.turn, m.Error(code="turn_deadline", text=text))
             return True
+
+
+def _keep(tasks: dict[Any, asyncio.Task[None]], key: object, task: asyncio.Task[None]) -> None:
+    """Until it ends."""
+    tasks[key] = task
+    task.add_done_callback(lambda _: tasks.get(key) is task and tasks.pop(key))
