@@ -86,8 +86,9 @@ class TurnClockActor(Shell):
     async def _resume(self, settings: Settings, shard: Shard) -> None:
         with suppress(UserError):  # The driver meets the same error, and reports it.
             await models_started(settings)
-            for table in dict.fromkeys((*shard.tables, *await remote(Worlds, shard.name("world")).opened())):
+            for table in shard.tables:
                 await self.inner.resume(table)
+        await self.inner.follow()
 
 
 def _referee(settings: Settings, shard: Shard) -> tuple[Referee, RemoteResolver]:
