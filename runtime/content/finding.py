@@ -8,7 +8,7 @@ from tablestage.config.errors import UserError
 from tablestage.runtime.content.adapting.entries import Problems, slug
 from tablestage.runtime.content.building import Sources
 from tablestage.runtime.content.cards.casting import Found
-from tablestage.runtime.content.cards.reading import read_card
+from tablestage.runtime.content.cards.reading import SUFFIXES, read_card
 from tablestage.runtime.content.documents import Document, PackError, Spot, read_json, read_markdown
 
 _FOR_CARDS = ("cards", "characters", "lore", "lorebooks")
@@ -43,7 +43,7 @@ def read_folder(root: Path, problems: Problems) -> tuple[Sources, list[Found]]:
         *((each, True) for each in below(*_FOR_CARDS)),
         *((each, False) for each in (*loose, *below("npcs"))),
     ):
-        if file.suffix.lower() in (".png", ".json"):
+        if file.suffix.lower() in SUFFIXES:
             try:
                 cards.append(must_read_card(file))
             except _NoCard as error:

@@ -14,7 +14,7 @@ from tablestage.runtime.content.adapting.draft import Draft
 from tablestage.runtime.content.adapting.entries import Problems
 from tablestage.runtime.content.building import Builder, Sources
 from tablestage.runtime.content.cards.casting import Found, cast, opening_of, teach, user_of
-from tablestage.runtime.content.cards.reading import Card, Lorebook
+from tablestage.runtime.content.cards.reading import SUFFIXES, Card, Lorebook
 from tablestage.runtime.content.documents import PackError
 from tablestage.runtime.content.finding import read_alone, read_folder
 from tablestage.runtime.kernel.commands import Authored
@@ -87,7 +87,7 @@ def _find(name: str) -> Path:
 
 
 def _is_card(path: Path) -> bool:
-    return path.is_file() and path.suffix.lower() in (".png", ".json")
+    return path.is_file() and path.suffix.lower() in SUFFIXES
 
 
 def _cast(draft: Draft, cards: list[Found]) -> None:

@@ -10,7 +10,7 @@ from tablestage.runtime.content.adapting.draft import Draft
 from tablestage.runtime.content.adapting.entries import Entries, Entry, Problems, vetted
 from tablestage.runtime.content.building import Sources
 from tablestage.runtime.content.documents import Document
-from tablestage.runtime.content.notes.showing import shown
+from tablestage.runtime.content.notes.showing import Showing
 from tablestage.runtime.content.seeding import RESERVED
 from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.kernel.names import name_key
@@ -45,8 +45,7 @@ def drafted(sources: Sources, problems: Problems) -> Draft:
 def adapted(draft: Draft, given_state: Document | None) -> Adapted:
     campaign, forgiving = draft.campaign, draft.problems.forgiving
     if not draft.places:
-        name = "crossroads"
-        scene = {"id": name, "name": name, "description": "Roads run off in every direction."}
+        scene = {"id": "meeting-place", "name": "meeting place", "description": "This is where the story starts."}
         draft.places.add(Entry(campaign.spot, scene))
     naming.christen(draft.places, set(), people=False)
     naming.christen(draft.people, {name_key(str(campaign.data.get("player", {}).get("name", PLAYER)))}, people=True)
@@ -93,7 +92,8 @@ def _introduce(draft: Draft) -> None:
     """A title, an opening and someone to play."""
     campaign, data = draft.campaign, draft.campaign.data
     title = data.setdefault("title", naming.title(campaign) or capitalised(regex.sub("[-_]", " ", campaign.id)))
-    data.setdefault("opening", " ".join(shown(campaign.sentences, draft.anyone).values()) or f"{title}.")
+    opening = Showing((draft.anyone,), is_story=True).of(campaign.sentences)
+    data.setdefault("opening", " ".join(opening.values()) or f"{title}.")
     ranges = [*campaign.extras.level_range, *(each.level_range for each in campaign.extras.chapters[:1])]
     level = regex.search(r"\b(?:20|1\d|[1-9])\b", " ".join(ranges))
     data.setdefault("player", {"name": PLAYER, "stat_block_ref": f"Level {level[0] if level else 1} fighter"})

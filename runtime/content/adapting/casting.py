@@ -9,11 +9,9 @@ from tablestage.runtime.content.adapting.entries import Entry
 from tablestage.runtime.content.adapting.naming import called, calls
 from tablestage.runtime.content.adapting.parts import part_of
 from tablestage.runtime.content.notes.addressing import naming, pronoun_of
-from tablestage.runtime.content.notes.people import appearance, hooks, persona
+from tablestage.runtime.content.notes.people import appearance, persona, tasks
 from tablestage.runtime.content.notes.sentences import finished
 from tablestage.runtime.kernel.frame import capitalised
-
-_HOOKS = regex.compile(r"(?i)\bhooks?\b")
 
 
 def lodge(draft: Draft) -> None:
@@ -50,7 +48,6 @@ def embody(draft: Draft) -> None:
             person.data.setdefault("pronoun", pronoun)
         names[person.data.get("pronoun", "they")] += calls(person)
     alike = {pronoun: naming(each) for pronoun, each in names.items()}
-    offers = [each for each in draft.campaign.sentences if each.under(_HOOKS)]
     for person in people:
         data, name = person.data, naming(calls(person))
         if "voice" in data and not regex.match(r"(?i)your?\b", str(data["voice"])):
@@ -59,9 +56,12 @@ def embody(draft: Draft) -> None:
             continue
         pronoun = data.get("pronoun", "they")
         made = persona(person.sentences, capitalised(called(person)), name, pronoun, alike[pronoun])
-        for key, value in (("character", made.pop("character")), ("description", appearance(person.sentences))):
+        for key, value in (
+            ("character", made.pop("character")),
+            ("description", appearance(person.sentences, called(person))),
+        ):
             if value:
                 data.setdefault(key, value)
-        person.add("knows", *hooks(offers, name))
+        person.add("knows", *tasks(draft.campaign.sentences, name, pronoun))
         for key, values in made.items():
             person.add(key, *values)

@@ -4,6 +4,8 @@ from collections import defaultdict
 
 from tablestage.runtime.content.adapting.draft import Draft
 from tablestage.runtime.content.adapting.entries import Entry, PartSpec, slug
+from tablestage.runtime.content.notes import cues
+from tablestage.runtime.content.notes.sentences import finished
 from tablestage.runtime.content.seeding import no_such
 from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.kernel.names import fold
@@ -42,7 +44,8 @@ def stage(draft: Draft) -> None:
             _open(draft, flag, part, {place.id: [] for place in places}, members[flag])
         else:
             continue  # It is outlined, and not yet written.
-        _announce(draft, flag, f"Chapter {number}{f': {part.title}' if part.title else ''}.")
+        is_fit = part.title and not cues.SECRET.search(part.title)
+        _announce(draft, flag, f"Chapter {number}: {finished(part.title)}" if is_fit else f"Chapter {number}.")
         for scene in scenes:
             scene.add("effects", {"flag": f"encounter:{scene.id}"})
         before = [{"flag": flag}, *({"flag": f"encounter:{each.id}"} for each in scenes if not party_size(each))]

@@ -12,14 +12,19 @@ from tablestage.runtime.content.notes import cues
 from tablestage.runtime.content.notes.addressing import addressed, naming
 from tablestage.runtime.content.notes.creatures import Creatures, creatures_in, stat_block_named
 from tablestage.runtime.content.notes.findings import findings_in, told
+from tablestage.runtime.content.notes.scenery import NAMING
 from tablestage.runtime.content.notes.sentences import Sentence, finished, has
-from tablestage.runtime.content.notes.showing import scenery, shown
+from tablestage.runtime.content.notes.showing import Showing
 from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.rules.srd import monsters
 
 _THE_PARTY = regex.compile(r"(?i)\bthe (?:party|characters|adventurers|heroes)\b(?!['’] )")
 _POINTER = regex.compile(r"^[^.;—]{0,60}\(see `?npcs/")  # It only says who is here.
-_LEAD_IN = regex.compile(r"(?i)^(?:triggers?|fires|happens|occurs|begins)\b.*")
+_BY = regex.compile(r"\b(?:by|to|for|from) $")
+_FROM_AFAR = regex.compile(
+    r"['’]s\b| (?:wants|would|had|knows|hopes|needs|learns|hears|(?:has )?(?:sent|hired|paid))\b"
+)
+_LEAD_IN = regex.compile(r"(?i)(?:triggers?|fires|happens|occurs|begins)\b|(?:in|at) the [\w -]{1,30}\.$")
 
 
 def furnish(draft: Draft, start: Entry) -> None:
@@ -30,7 +35,7 @@ def furnish(draft: Draft, start: Entry) -> None:
     for place in draft.places:
         if not place.is_derived or "description" in place.data:
             continue
-        seen = shown(place.sentences, draft.anyone, cues.HISTORY) or _scenery(draft, place, residents[place])
+        seen = _described(draft, place, residents[place])
         place.data["description"] = (
             " ".join(seen.values()) or f"You see nothing remarkable about {called(place, is_person=False)}."
         )
@@ -49,12 +54,14 @@ def furnish(draft: Draft, start: Entry) -> None:
                 _inhabit(draft, place, some, is_start=place is start)
 
 
-def _scenery(draft: Draft, place: Entry, residents: list[Entry]) -> dict[Sentence, str]:
-    """Here it may name those who are in plain sight."""
-    present = naming(name for person in residents for name in calls(person))
-    safe = [each for each in place.sentences if not draft.anyone.search(present.sub("", each.text))]
-    own = [word for word in slug(str(place.data.get("name", place.id))).split("-") if len(word) > 3]
-    return scenery(safe, own, opens=safe[:1] == place.sentences[:1])
+def _described(draft: Draft, place: Entry, residents: list[Entry]) -> dict[Sentence, str]:
+    """People come and go, so it names only its own, and only if nothing else would do."""
+    own = frozenset(word for word in slug(f"{place.data.get('name', '')} {place.id}").split("-") if len(word) > 3)
+    seen = Showing((draft.anyone,), own_words=own).of(place.sentences)
+    if seen or not residents or not place.sentences:
+        return seen
+    absent = naming(name for person in draft.people if person not in residents for name in calls(person))
+    return Showing((absent,), own_words=own).of(place.sentences)
 
 
 def _inhabit(draft: Draft, place: Entry, some: Creatures, *, is_start: bool) -> None:
@@ -62,7 +69,8 @@ def _inhabit(draft: Draft, place: Entry, some: Creatures, *, is_start: bool) -> 
     name, text = f"{place.id}: {some.name}", some.sentence.text
     near = " ".join(each.text for each in place.sentences if each.paragraph == some.sentence.paragraph)
     fights = has(near, cues.FIGHT) and not has(near, cues.PARLEY)
-    if has(text, cues.SECRET, cues.CHECK, cues.UNSEEN) or not some.sentence.is_open:
+    is_hidden = has(text, cues.SECRET, cues.CHECK, cues.UNSEEN, cues.HIDING, NAMING) or not some.sentence.is_open
+    if is_hidden or not has(text, cues.PRESENT, cues.FIGHT):
         facts = [each for each in listed(place.data.get("findable")) if isinstance(each, dict)]
         if fact := next((each for each in facts if some.name[:-1] in str(each["text"]).lower()), None):
             draft.arm(
@@ -104,11 +112,8 @@ def direct(draft: Draft, start: Entry) -> None:
         fights = has(f"{slug(encounter.id)} {encounter.body}", cues.FIGHT)
         is_calm = has(slug(encounter.id), cues.PARLEY) or (place is start and part_of(encounter) in ("", first))
         if encounter.is_derived:
-            seen = shown(
-                [each for each in encounter.sentences if not _LEAD_IN.match(each.text)],
-                cues.HISTORY,
-                worded=_to_the_party,
-            )
+            events = [each for each in encounter.sentences if not _LEAD_IN.match(each.text)]
+            seen = Showing(is_event=True, worded=_to_the_party).of(events)
             if text := " ".join(seen.values()) or finished(title(encounter)) * (not has(title(encounter), cues.SECRET)):
                 encounter.data["text"] = text
             if place and part_of(encounter) in ("", first, part_of(place)):
@@ -128,6 +133,8 @@ def _summon(draft: Draft, encounter: Entry, place: Entry | None) -> None:
         person = draft.people.find(encounter.spot.at("involves", index), id, "It goes ahead without them.")
         if person is None or "members" in person.data or (place and draft.place_of(person) is place):
             continue
+        if encounter.is_derived and draft.place_of(person) and _is_only_behind_it(person, encounter):
+            continue
         arrives = {"tell": capitalised(f"{called(person)} is here."), "to": "party"}
         came = {"flag": f"{encounter.id} brought {person.id}"}
         began, able = {"flag": f"{encounter.id} began"}, {"status": person.id, "is": "able"}
@@ -144,6 +151,16 @@ def _summon(draft: Draft, encounter: Entry, place: Entry | None) -> None:
             draft.arm(
                 encounter, f"{person.id} returns from {encounter.id}", [came, {"at": home.id}, away, able], [*back]
             )
+
+
+def _is_only_behind_it(person: Entry, encounter: Entry) -> bool:
+    """The notes name them only as the one who sent the others, or who will hear of it."""
+    text = " ".join(each.text for each in encounter.sentences)
+    mentions = list(naming(calls(person)).finditer(text))
+    return bool(mentions) and all(
+        _BY.search(text, max(0, each.start() - 6), each.start()) or _FROM_AFAR.match(text, each.end())
+        for each in mentions
+    )
 
 
 def _involved(draft: Draft, encounter: Entry) -> list[str]:

@@ -62,7 +62,7 @@ def cast(draft: Draft, found: Found, card: Card, start: str | None) -> Entry:
         "name": name,
         "aliases": [card.nickname] if card.nickname else [],
         "pronoun": pronoun_of(" ".join(description + personality)),
-        "description": appearance(sentences_of(" ".join(description[:2]))),
+        "description": appearance(sentences_of(" ".join(description[:2])), name),
         "character": " ".join(text for kept, _ in parts for text in kept),
         "samples": list(_samples(card, name, char, user))[:MOST_SAMPLES],
     }
@@ -77,8 +77,9 @@ def cast(draft: Draft, found: Found, card: Card, start: str | None) -> Entry:
 
 
 def opening_of(found: Found, card: Card, user: str) -> str:
+    """Its greeting, which is the only part of a card that is written for the player."""
     char = card.nickname or name_of(found.file, card)
-    return "\n\n".join(filter(None, (resolved(text, char, user) for text in (card.scenario, card.first_mes))))[:4000]
+    return resolved(card.first_mes, char, user)[:4000]
 
 
 def teach(seeding: Seeding, found: Found, book: Lorebook, user: str) -> None:
@@ -95,15 +96,26 @@ def teach(seeding: Seeding, found: Found, book: Lorebook, user: str) -> None:
 
 
 def _lore(book: Lorebook, char: str, user: str) -> Iterator[tuple[str, tuple[str, ...]]]:
-    for entry in book.entries:
-        if entry.enabled and not entry.disable and "@@dont_activate" not in entry.content:
+    """Constant entries come first, as what is told when a question is open."""
+    for entry in sorted(book.entries, key=lambda each: not each.constant):
+        is_barred = "@@dont_activate" in entry.content and not regex.search(r"@@activate\b", entry.content)
+        if entry.enabled and not entry.disable and not is_barred:
             # A key may be a regular expression, whose words serve here.
             keys = (
                 regex.sub(r"^/|/\w*$|\\\w|[^\w\s'’-]", " ", resolved(key, char, user)).strip() for key in entry.keys
             )
             about = tuple(filter(None, keys))
-            for text in _joined(_pieces(resolved(_DECORATOR.sub("", entry.content), char, user))):
+            for text in _joined(_pieces(resolved(_answers(_DECORATOR.sub("", entry.content)), char, user))):
                 yield text, about
+
+
+def _answers(content: str) -> str:
+    """Lore is often written as an interview, of which the knowledge is what `{{char}}` says."""
+    before, *turns = regex.split(_SPEAKER.format(name="char"), content)
+    if not any(speaker and mentions_char(speaker) for speaker in turns[::2]):
+        return content
+    said = (text for speaker, text in zip(turns[::2], turns[1::2], strict=True) if speaker and mentions_char(speaker))
+    return "\n".join((before, *(regex.sub(r'\*[^*]*\*|["“”]', "", text) for text in said)))
 
 
 def _pieces(text: str) -> list[str]:

@@ -14,6 +14,7 @@ from tablestage.runtime.content.documents import PackError
 
 MAX_BYTES = 16_000_000  # Of the JSON. The picture around it can be any size.
 MAX_ENTRIES = 5000
+SUFFIXES = (".png", ".json")
 
 _PNG = b"\x89PNG\r\n\x1a\n"
 
@@ -57,6 +58,7 @@ class LoreEntry(_Loose):
     content: Text = ""
     enabled: bool = True
     disable: bool = False
+    constant: bool = False
 
 
 class Lorebook(_Loose):
@@ -76,6 +78,8 @@ class Card(_Loose):
 
 def read_card(file: Path) -> Card | Lorebook | None:
     """None for a picture or some JSON that is neither."""
+    if file.suffix.lower() not in SUFFIXES:
+        return None
     try:
         raw = (
             _embedded(file)

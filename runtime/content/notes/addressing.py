@@ -34,7 +34,8 @@ _VERBS = regex.compile(
     r"(?:is|was|has|does)(?:n['’]t)?|(?:want|know|keep|think|believe|say|tell|like|love|hate|fear|speak|talk|take|make"
     r"|give|run|trust|distrust|need|hope|refuse|treat|sell|buy|pay|offer|wear|live|work|see|hear|owe|mean|plan|expect"
     r"|turn|answer|ask|blame|resent|hide|feel|get|go|carrie|trie|watche|wishe|misse|charge|hold|suspect|pretend|lie"
-    r"|warm|sleep|drink|remember|call|laugh|count|dislike|prefer|spend|leave|come|put|let|admit|claim|serve|read)e?s"
+    r"|warm|sleep|drink|remember|call|laugh|count|dislike|prefer|spend|leave|come|put|let|admit|claim|serve|read"
+    r"|feed|command|lead|guard|own|break|tend|hire|teache|collect|smell)e?s"
 )
 _SELF = "\ue000"  # Stands for the name, however many words it has.
 
@@ -51,6 +52,13 @@ def pronoun_of(text: str) -> str:
 def naming(names: Iterable[str]) -> regex.Pattern[str]:
     """Finds any of the names, the longest first."""
     return regex.compile(r"(?:\b[Tt]he )?\b\L<names>\b", names=[name for name in names if name] or ["\0"])
+
+
+def with_subject(text: str, name: str) -> str:
+    """Notes often leave it out, as in "Runs the inn"."""
+    verb, _, rest = text.partition(" ")
+    is_verb = _VERBS.fullmatch(verb.lower()) or verb in ("Will", "Can", "Saw", "Heard")
+    return f"{name} {verb.lower()} {rest}" if is_verb and rest and not rest.startswith(("is ", "are ")) else text
 
 
 def addressed(text: str, name: regex.Pattern[str], pronoun: str = "", others: regex.Pattern[str] | None = None) -> str:

@@ -22,8 +22,10 @@ _BETWEEN = regex.compile(r"[,.;:]|the|in|on|at|with|for|by|from|like|as|and|is|a
 # Everyday words. Alone, they seldom mean something to fight.
 _EVERYDAY = frozenset(
     "commoner noble guard scout spy priest acolyte knight mage druid soldier veteran tough pirate shadow ghost cat dog "  # noqa: SIM905
-    "rat bat owl hawk raven eagle frog crab goat horse pony mule deer elk spider lizard weasel badger bear".split()
+    "rat bat owl hawk raven eagle frog crab goat horse pony mule deer elk spider lizard weasel badger bear "
+    "camel mastiff vulture elephant baboon octopus seahorse scorpion jackal".split()
 )
+_MONSTROUS = regex.compile("monster|creature|beast|dragon|demon|devil|fiend|hag|witch|ooze|blight|viper|undead|thing")
 _NOT_ALIVE = regex.compile(
     r"(?i)\b(?:dead|slain|stuffed|carv\w+|paint\w+|statues?|corpses?|bodies|bones|tracks|prints|pelts?|skulls?|sign"
     r"|shaped?|ago|once|rumou?r\w*|tales?|stor(?:y|ies)|killed|saw|were|was|had|like an?|instead)\b"
@@ -63,6 +65,18 @@ def creatures_in(sentences: list[Sentence]) -> list[Creatures]:
                 found[block] = some
             index += length
     return list(found.values())
+
+
+def first_creature(text: str, known: frozenset[str]) -> int | None:
+    """Where the text first names a creature that is no everyday sight, and isn't among the `known` words."""
+    found = list(_WORD.finditer(text))
+    words = [each[0].lower().removesuffix("'s").removesuffix("’s") for each in found]
+    for index in range(len(words)):
+        length, block = _longest_name(words, index)
+        name = _one(words[index : index + length])
+        if (block or _MONSTROUS.fullmatch(name)) and name not in _EVERYDAY and name not in map(singular, known):
+            return found[index].start()
+    return None
 
 
 def stat_block_named(name: str) -> str | None:

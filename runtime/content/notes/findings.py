@@ -21,6 +21,7 @@ _MEANS = regex.compile(
     r"(?:with|on|by|after|requir\w+|takes|needs|if|unless|to anyone who)\b"
 )
 _SEEKER = regex.compile(r"(?i)\b(?:anyone|whoever|those who|a (?:close|careful|thorough)\w* \w+|searching|if they)\b")
+_SOUGHT = regex.compile(r"(?:look|search|check|listen)\w* for (?:the |an? )?(\w+)")
 _TO_THE_GM = (cues.ASIDE, cues.CHECK, cues.PARTY)
 _BARE = regex.compile(r"(?i)(?:if|unless|when|once|on a|success|failure|otherwise)\b")
 _SMALL = regex.compile(
@@ -33,10 +34,19 @@ class Finding:
     text: str
     difficulty: str | None = None
     hidden: bool = False  # The notes keep it back. Any other is only more than a description has room for.
+    sought: str = ""  # What the notes have someone look for, to find it.
 
     def as_fact(self) -> dict[str, Any]:
-        words = (word for word in regex.findall(r"\p{L}{3,}", self.text.lower()) if not _SMALL.fullmatch(word))
-        return {"text": self.text, "about": list(dict.fromkeys(words)), "difficulty": self.difficulty}
+        words = (
+            word
+            for word in regex.findall(r"\p{L}{3,}", f"{self.text} {self.sought}".lower())
+            if not _SMALL.fullmatch(word)
+        )
+        return {
+            "text": self.text,
+            "about": list(dict.fromkeys(words)),
+            "difficulty": self.difficulty or ("easy" if self.hidden else None),
+        }
 
 
 def difficulty_of(text: str) -> str | None:
@@ -49,7 +59,8 @@ def told(note: str) -> str:
     """Empty if nothing in it can be told apart from the game master's business."""
     text = without_brackets(note, *_TO_THE_GM)
     for verb in _YIELDS.finditer(text):
-        is_sought = has(text[: verb.start()], cues.CHECK, cues.PARTY, _SEEKER) and not has(verb[0], cues.CHECK)
+        seekers = (cues.CHECK, _SEEKER) if verb[0].startswith("see") else (cues.CHECK, _SEEKER, cues.PARTY)
+        is_sought = has(text[: verb.start()], *seekers) and not has(verb[0], cues.CHECK)
         if is_sought and (found := _stated(text[verb.end() :])):
             return found
     first, *rest = clauses_of(text)
@@ -77,6 +88,7 @@ def findings_in(sentences: list[Sentence]) -> list[Finding]:
         is_secret = sentence.under(cues.SECRET_HEADING) or has(sentence.text, cues.SECRET)
         difficulty = difficulty_of(sentence.text) or difficulty_of(sentence.headings)
         text = told(sentence.text) if is_secret or difficulty or not sentence.under(cues.ASIDE_HEADING) else ""
+        sought = " ".join(_SOUGHT.findall(sentence.text))
         leans = bool(cues.FOLLOWS.match(text))
         if before and (not text or (leans and len(before.text) + len(text) <= LONGEST_FINDING)):
             before.text = f"{before.text} {text}".strip()
@@ -84,7 +96,7 @@ def findings_in(sentences: list[Sentence]) -> list[Finding]:
             before.hidden |= bool(difficulty or (is_secret and text))
             before = before if text else None
         elif text and not (leans and earlier and earlier.paragraph == sentence.paragraph):
-            findings.append(before := Finding(text, difficulty, is_secret or bool(difficulty)))
+            findings.append(before := Finding(text, difficulty, is_secret or bool(difficulty), sought))
         else:
             before = None
     return findings

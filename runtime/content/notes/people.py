@@ -9,14 +9,22 @@ from typing import Any
 import regex
 
 from tablestage.runtime.content.notes import cues
-from tablestage.runtime.content.notes.addressing import addressed
+from tablestage.runtime.content.notes.addressing import addressed, with_subject
 from tablestage.runtime.content.notes.findings import Finding, difficulty_of
-from tablestage.runtime.content.notes.sentences import Sentence, has, paragraphs_of, up_to, within, without_brackets
+from tablestage.runtime.content.notes.sentences import (
+    Sentence,
+    has,
+    paragraphs_of,
+    unbracketed,
+    up_to,
+    within,
+    without_brackets,
+)
+from tablestage.runtime.content.notes.showing import Showing
 
 CHARACTER = 450  # In characters. What they are beyond this comes to mind when it is touched on.
 TRUST = 2  # The regard at which they give a secret up: two kindnesses.
 
-_YOU = regex.compile(r"(?i)\byou")
 _PRONOUN = regex.compile(r"^(?:She|He)(?= )")
 _ONLY_TERMS = regex.compile(r"(?i)\b(?:admits?|reveals?|confess(?:es)?|tells?|shares?) (?:it|this|that much|as much)\b")
 _THEIRS = regex.compile(
@@ -25,15 +33,23 @@ _THEIRS = regex.compile(
 _WHEN_PRESSED = regex.compile(
     r"(?i)^(?:if|when|once|only|on|with|after|pressed|a)\b.*?\b(?:admits?|reveals?|confess(?:es)?)(?: that)?:? "
 )
-_SHOWS_NOT = (cues.SECRET, cues.IGNORANT, cues.CHECK, cues.ASIDE, cues.PARTY, cues.WANTS, cues.KNOWS, cues.UNSEEN)
+_CLAUSE = regex.compile(r"\b(?:who|whose|which|that)\b")
+_GUISE = regex.compile(r"\b(?:looks like|appears as|appears to be|disguised as|poses as|passes for) (an? .*)")
+_SUBJECT = regex.compile(r"(?i)(?:[^;—]{0,80}, |in \w+ |\w+ly |(?:but|and|now|today|once|then) )?you\b")
+_DONE_TO_THEM = regex.compile(r"(?i)\byou(?: are|['’]re) (?:\w+ly )?being\b|\byou will (?:\w+ )?be \w+ed\b")
+_TRAIT = regex.compile(r"You (?:are (?!an? |the |not |in |behind |\w+ing |\w+ed by )|speak|talk|love|like|hate)")
+_HAS_A_SUBJECT = regex.compile(r"(?<!^)\p{Lu}|^(?:The|An?|It|They|This|There)\b|\b(?:is|are|was|were|has|have|will)\b")
+_GIVES_A_TASK = regex.compile(r"\b(?:hires?|offers?|asks?|pays?|wants?|needs?|begs?|posts?)\b")
 
 
-def appearance(sentences: list[Sentence]) -> str:
+def appearance(sentences: list[Sentence], name: str) -> str:
     """Only how they look, and only from where the notes introduce them."""
     marked = [each for each in sentences if each.is_open and each.under(regex.compile("(?i)appearance|looks"))]
+    showing = Showing((cues.WANTS, cues.KNOWS, cues.HISTORY, _CLAUSE), own_words=frozenset(name.lower().split()))
     for sentence in marked or [each for each in sentences[:2] if each.is_open]:
-        text = up_to(without_brackets(sentence.text, *_SHOWS_NOT), *_SHOWS_NOT)
-        if not text or marked or has(text, cues.LOOKS):
+        guise = _GUISE.search(text := unbracketed(sentence.text))
+        text = showing.safe(guise[1] if guise else text)
+        if not text or marked or guise or has(text, cues.LOOKS):
             return text
     return ""
 
@@ -45,16 +61,19 @@ def persona(
     kinds: defaultdict[str, list[str]] = defaultdict(list)
     admissions: list[Finding] = []
     for paragraph in paragraphs_of(sentences):
-        is_secret = paragraph[0].under(cues.SECRET_HEADING)
+        has_secret = paragraph[0].under(cues.SECRET_HEADING)
         was_told = False
         for sentence in paragraph:
             if has(sentence.text, cues.IGNORANT) or sentence.under(cues.IGNORANT):
                 break  # What follows is most often the thing that they don't know.
-            is_secret = is_secret or has(sentence.text, cues.SECRET, cues.CHECK)
-            plain = _plain(sentence.text)
+            plain = _plain(with_subject(sentence.text, called))
             text = addressed(plain, name, pronoun, others)
-            is_theirs = has(text, _YOU) or sentence.under(_THEIRS) or sentence is sentences[0]
-            is_theirs = is_theirs or (was_told and not is_secret and has(text, cues.FOLLOWS))
+            is_secret = has(sentence.text, cues.SECRET, cues.CHECK, _GUISE) or sentence.under(cues.SECRET_HEADING)
+            is_secret = is_secret or (has_secret and not _TRAIT.match(text))
+            has_secret |= is_secret
+            is_theirs = sentence is sentences[0] or _is_theirs(
+                sentence, text, is_secret=is_secret, follows=was_told or paragraph[0] is sentences[0]
+            )
             was_told = bool(text and is_theirs) and (is_secret or not sentence.under(cues.ASIDE_HEADING))
             if is_secret and admissions and (difficulty := difficulty_of(sentence.text)):
                 admissions[-1].difficulty = admissions[-1].difficulty or difficulty
@@ -68,16 +87,36 @@ def persona(
     return {
         "character": " ".join(character),
         "goals": goals,
-        "knows": [*kinds["knows"], *kinds["goals"], *kinds["character"][len(character) :]],
+        "knows": [*kinds["goals"], *kinds["knows"], *kinds["character"][len(character) :]],
         "secrets": [{"text": text, "trust": TRUST} for text in kinds["secrets"]],
         "findable": [each.as_fact() for each in admissions],
     }
 
 
-def hooks(sentences: list[Sentence], name: regex.Pattern[str]) -> list[str]:
-    """What a campaign's hooks have this person do, which they must know of to do it."""
-    texts = (_plain(each.text.split(": ", 1)[-1] if not name.match(each.text) else each.text) for each in sentences)
-    return [addressed(text, name) for text in texts if name.match(text) and not has(text, cues.SECRET, cues.IGNORANT)]
+def tasks(sentences: list[Sentence], name: regex.Pattern[str], pronoun: str) -> list[str]:
+    """What the campaign's notes have this person ask of the players, which they must know of to ask it."""
+    found = []
+    for paragraph in paragraphs_of([each for each in sentences if not each.under(cues.SECRET_HEADING)]):
+        is_theirs = False
+        for sentence in paragraph:
+            text = _plain(sentence.text if name.match(sentence.text) else sentence.text.split(": ", 1)[-1])
+            is_theirs = bool(name.match(text)) or (is_theirs and text.lower().startswith(f"{pronoun} "))
+            if has(sentence.text, cues.SECRET, cues.IGNORANT):
+                break
+            if is_theirs and has(text[:60], _GIVES_A_TASK):
+                found.append(addressed(text, name, pronoun))
+    return found
+
+
+def _is_theirs(sentence: Sentence, text: str, *, is_secret: bool, follows: bool) -> bool:
+    """What others are, or mean to do to them, they needn't know."""
+    if _SUBJECT.match(text):
+        return not _DONE_TO_THEM.search(text)
+    if sentence.under(cues.KNOWS):
+        return True
+    is_fragment = not _HAS_A_SUBJECT.search(text) and len(text.split()) < 12
+    is_own = regex.match(r"Your (?:\w+ )?(?:voice|manner|goal|aim|wish|hope|fear|temper|price|loyalty|pride)\b", text)
+    return bool(is_own) or (not is_secret and (sentence.under(_THEIRS) or (follows and is_fragment)))
 
 
 def _plain(text: str) -> str:
@@ -86,11 +125,12 @@ def _plain(text: str) -> str:
     if _ONLY_TERMS.search(text) or regex.match(r"(?:It|This|That) \S+$", text):
         return ""
     text = _WHEN_PRESSED.sub("", text)
-    text = regex.sub(r"(?i)\b(?:the|a) party\b|\bthe (?:players|PCs|characters)\b", "the visiting company", text)
+    text = regex.sub(r"(?i)\b(?:the|a) party\b|\bthe (?:players|PCs|characters)\b", "the newcomer", text)
     return up_to(text, cues.ASIDE, cues.CHECK)
 
 
 def _kind(sentence: Sentence, text: str, *, is_first: bool) -> str:
     if sentence.under(regex.compile("(?i)want|goal|motiv")) or (has(text[:40], cues.WANTS) and not is_first):
         return "goals"
-    return "knows" if sentence.under(cues.KNOWS) or (has(text, cues.KNOWS) and not is_first) else "character"
+    is_news = has(text, cues.KNOWS) or has(text[:20], cues.HISTORY)
+    return "knows" if sentence.under(cues.KNOWS) or (is_news and not is_first) else "character"

@@ -12,12 +12,14 @@ from tablestage.runtime.kernel.frame import capitalised
 LONGEST_SENTENCE = 1200  # A longer run of text is no sentence, and stays in the notes.
 
 _UNPRINTED = regex.compile(r"(?s)<!--.*?(?:-->|\Z)|%%.*?(?:%%|\Z)|```.*?(?:```|\Z)|<details.*?(?:</details>|\Z)")
+_SPOILER = regex.compile(r"\|\|([^|\n]{1,500})\|\||>!([^\n]{1,500}?)!<")
+_ROW = regex.compile(r"\|(.*)\|")
 _HEADING = regex.compile(r"(#{1,6})\s+(.*)")
 _UNDERLINED = regex.compile(r"(?m)^(\S.*)\n(?:(=)=+|--+) *$")
 _BULLET = regex.compile(r"(?:[-*+•]|\d{1,2}[.)])\s+")
 _LABEL = regex.compile(
     r"\[!(\w+)\][-+]?|(?:\*\*|__)([^*_]{1,60})(?:(?<=[:.])(?:\*\*|__)|(?:\*\*|__)\s*(?:[:—–]|-\s|$))"
-    r"|[*_]?((?:[\w'’]+ ){0,2}[\w'’]+):[*_]?(?=\s|$)"
+    r"|[*_]?((?:[\w'’]+ ){0,2}[\w'’]+):[*_]?(?=\s|$)|(\p{Lu}{2,}(?: \p{Lu}+)?) [-—–] "
 )
 _LINK = regex.compile(
     r"!\[[^\]]{0,200}\]\([^)]{0,500}\)|\[\[(?:[^\]|]{0,200}\|)?([^\]]{0,200})\]\]|\[([^\]]{0,200})\]\([^)]{0,500}\)"
@@ -40,6 +42,11 @@ class Sentence:
         """Whether its place in the file lets it be shown."""
         closed = self.under(cues.SECRET_HEADING) or self.under(cues.ASIDE_HEADING)
         return not closed and (not self.headings or self.under(cues.OPEN_HEADING))
+
+    @property
+    def is_read_aloud(self) -> bool:
+        """Such text is written for players, and may well say "beneath" or "if"."""
+        return self.quoted or self.under(cues.ALOUD_HEADING)
 
     def under(self, heading: regex.Pattern[str]) -> bool:
         return bool(heading.search(self.headings))
@@ -86,6 +93,10 @@ def without_brackets(text: str, *unwanted: regex.Pattern[str]) -> str:
     return _BRACKETED.sub(lambda found: "" if has(found[0].strip(" ()[]"), *unwanted) else found[0], text)
 
 
+def unbracketed(text: str) -> str:
+    return _BRACKETED.sub("", text)
+
+
 def has(text: str, *patterns: regex.Pattern[str]) -> bool:
     return any(pattern.search(text) for pattern in patterns)
 
@@ -124,6 +135,7 @@ def _plain(text: str) -> str:
 
 
 def _lines(body: str) -> list[str]:
+    body = _SPOILER.sub(r"\n\nSecret: \1\2\n\n", body)
     body = _UNDERLINED.sub(lambda found: f"{'#' if found[2] else '##'} {found[1]}", _UNPRINTED.sub("", body))
     return [line.strip() for line in body.strip().splitlines()]
 
@@ -149,6 +161,8 @@ def _blocks(lines: list[str]) -> Iterator[tuple[str, bool]]:
     block: list[str] = []
     quoted = False
     for line in (*lines, ""):
+        if (row := _ROW.fullmatch(line)) and has(line, cues.DIFFICULTY):  # A table of checks, and what each finds.
+            line = "- Check: " + ": ".join(cell.strip() for cell in row[1].split("|"))
         text = "" if regex.fullmatch(r"\|.*|[-*_ ]{3,}", line) else line.lstrip("> ")
         bullet = _BULLET.match(text)
         labelled = block and regex.search(r"[.!?:*]$", block[-1]) and _LABEL.match(text)
