@@ -144,6 +144,8 @@ async def _prepared(settings: Settings, pack_name: str | None, world: str | None
     shelf = Shelf.of(settings)
     resumes = pack_name is None and world is not None and shelf.exists(world)
     pack = None if resumes else load_pack(pack_name or STARTER)
+    if pack and pack.warnings:
+        print(f"The pack has {len(pack.warnings)} warning(s). `tablestage pack check` lists them.", file=sys.stderr)
     name = world if world is not None else pack.campaign.pack if pack else STARTER
     worlds = Worlds(settings)
     try:

@@ -67,6 +67,9 @@ def docket_for(state: State, act: Act, seed: int, *, exploring: bool = False) ->
     target = next((seen for seen in scene.things if seen.id == act.roles.get("target")), None)
     notes: list[str] = []
     sought = next((p for p in clause.phrases(scene)[:1] if exploring or _seeks_a_place(clause, p)), None)
+    about = (word for id in state.findable.get(scene.of.id, ()) for word in state.facts[id].about)
+    if sought and not exploring and terms(sought.text) & terms(" ".join(about)):
+        sought = None  # "Tracks" are the clue that lies here, and no new place.
     choices = list(_exploring(state, sought, scene) if sought else _choices(state, clause, scene, target, notes))
     if beyond := _OUT_OF_REACH.search(fold(act.text)) and not clause.opens_with(_SEARCHES - {"find", "read"}):
         choices = []
