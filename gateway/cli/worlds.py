@@ -2,22 +2,25 @@
 
 import enum
 import json
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tablestage.config.errors import UserError
 from tablestage.config.settings import Settings
+from tablestage.gateway.cli import keeping
 from tablestage.gateway.cli import options as o
 from tablestage.gateway.cli.display import harmless
+from tablestage.gateway.cli.keeper import Keeper
 from tablestage.gateway.cli.reaching import here_or_hosted
 from tablestage.runtime.play.table.cuts import cut_at
 from tablestage.runtime.play.table.forking import write_fork
 from tablestage.runtime.play.table.reports import Report, report
 from tablestage.runtime.play.table.table import Table
-from tablestage.runtime.store.shelf import Shelf
 
-app = typer.Typer(help="List, check, export and fork worlds.", no_args_is_help=True)
+app = typer.Typer(help="List, check, fork, move, back up and delete worlds.", no_args_is_help=True)
+app.add_typer(keeping.app)
 
 
 class Format(enum.StrEnum):
@@ -29,14 +32,17 @@ class Format(enum.StrEnum):
 def list_worlds(context: typer.Context, data_dir: o.DataDir = None, config: o.Config = None) -> None:
     """List the worlds."""
     settings = o.settings_of(context, data_dir=data_dir, config=config)
-    names = Shelf.of(settings).names()
+    keeper = Keeper(settings)
+    names, archived = keeper.shelf.names(), keeper.archived()
     for name in names:
         try:
             print(f"{name}\t{harmless(_report(settings, name, 'summary'))}")
         except UserError as error:
             print(f"{name}\t{error}")
-    if not names:
-        typer.echo(f"There are no worlds in {settings.data_dir} yet. `tablestage play` makes one.", err=True)
+    for name in archived:
+        print(f"{harmless(name)}\tarchived")
+    if not (names or archived):
+        typer.echo(f"There are no worlds in {keeper.shelf.where} yet. `tablestage play` makes one.", err=True)
 
 
 @app.command()
@@ -49,13 +55,19 @@ def verify(context: typer.Context, name: str, data_dir: o.DataDir = None, config
 def export(
     context: typer.Context,
     name: str,
-    format: Annotated[Format, typer.Option(help="The state, with its secrets, or the story.")] = Format.json,
+    format: Annotated[Format | None, typer.Option(help="The state, with its secrets, or the story.")] = None,
+    out: Annotated[Path | None, typer.Option("--out", "-o", help="Write the whole world here instead.")] = None,
     data_dir: o.DataDir = None,
     config: o.Config = None,
 ) -> None:
-    """Print a world's state as JSON, or its story as Markdown."""
+    """Print a world's state as JSON, or its story as Markdown. With --out, write all of it, for `world import`."""
     settings = o.settings_of(context, data_dir=data_dir, config=config)
-    print(_report(settings, name, "json" if format is Format.json else "markdown"))
+    if out and format:
+        raise UserError("--out writes the whole world, which has one format. To save a report, use > FILE.")
+    if out:
+        print(Keeper(settings).export(name, out.expanduser()))
+    else:
+        print(_report(settings, name, "markdown" if format is Format.markdown else "json"))
 
 
 @app.command()

@@ -15,7 +15,8 @@ Kind = Literal[
 
 
 class Damaged(UserError):
-    pass
+    problem = ""
+    event: int | None = None  # The first bad one, if the fault is an event's.
 
 
 class Busy(UserError):

@@ -6,6 +6,7 @@ chance outside the dice, so equal play gives equal digests.
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import structlog
 from pydantic import TypeAdapter, ValidationError
@@ -30,6 +31,13 @@ def chained(previous: str, body: str) -> str:
     return hashlib.sha256((previous + body).encode()).hexdigest()
 
 
+def damaged(world: str, problem: str, event: int | None = None) -> Damaged:
+    mend = "It was left untouched; `tablestage world recover` copies what is sound, or restore a backup."
+    error = Damaged(f"The journal of {world!r} is damaged: {problem}. {mend}")
+    error.problem, error.event = problem, event
+    return error
+
+
 def _is_fair(fate: Fate, seed: str, number: int) -> bool:
     rolls = fate.resolution.rolls if fate.resolution else ()
     return fate.draws == draws(seed, number, len(fate.draws)) and all(roll.shows(fate.draws) for roll in rolls)
@@ -46,10 +54,11 @@ class Journal:
     def __init__(self, store: Store) -> None:
         self.store = store
         if broken := store.first_break():
-            raise self._damaged(f"event {broken} is missing or has been changed")
+            raise self._damaged(f"event {broken} is missing or has been changed", broken)
         self._void: set[int] = set()  # The events that have been taken back.
         for record in store.records(starting='{"type":"rewound"'):
-            self._void.update(range(Rewound.model_validate_json(record.body).to + 1, record.seq))
+            if isinstance(event := self._read(record), Rewound):
+                self._void.update(range(max(event.to, 0) + 1, record.seq))
         self._replay()
 
     def append(self, events: Sequence[Event], entries: Sequence[Entry]) -> None:
@@ -90,7 +99,7 @@ class Journal:
 
     def verify(self) -> str:
         """Replay from the first event, and check every roll and the snapshot. Returns a report."""
-        replayed, seeds = State(), self.seeds()
+        replayed, seeds, sealed = State(), self.seeds(), 1
         for record, event in self._events(0, self.seq):
             void, seed = record.seq in self._void, seeds[min(len(replayed.revealed), len(seeds) - 1)]
             if isinstance(event, Rolled) and not _is_fair(
@@ -98,15 +107,17 @@ class Journal:
                 seed,
                 event.fate.number if void else replayed.next_roll(free=event.fate.number >= FIRST_FREE_ROLL),
             ):
-                raise self._damaged(f"the roll at event {record.seq} did not come from the world's dice")
+                raise self._damaged(f"the roll at event {record.seq} did not come from the world's dice", record.seq)
             if isinstance(event, SeedReplaced) and not (
                 event.revealed in (seed, KEPT_SECRET) and seed_digest(seed) == replayed.seed_digest
             ):
-                raise self._damaged(f"the seed revealed at event {record.seq} is not the one that was committed to")
+                problem = f"the seed revealed at event {record.seq} is not the one that was committed to"
+                raise self._damaged(problem, record.seq)
             if not void:
-                apply(replayed, event)
+                self._apply(replayed, record, event)
+            sealed = record.seq if isinstance(event, SeedReplaced) else sealed
         if replayed.seed_digest != seed_digest(seeds[-1]):
-            raise self._damaged("the dice seed is not the one that the journal committed to")
+            raise self._damaged("the dice seed is not the one that the journal committed to", sealed)
         if replayed != self.state:
             raise self._damaged("the snapshot differs from a replay")
         return f"{self.store.name}: {self.seq} events and {replayed.rolls} rolls verified. Digest {self.digest}."
@@ -120,24 +131,32 @@ class Journal:
         self._snapshot_at = self.seq
         for record, event in self._events(self.seq):
             if record.seq not in self._void:
-                apply(self.state, event)
+                self._apply(self.state, record, event)
             self.seq, self.digest = record.seq, record.digest
 
     def _events(self, after: int, upto: int | None = None) -> Iterator[tuple[Record, Event]]:
-        for record in self.store.records(after, upto):
-            try:
-                yield record, EVENT.validate_json(record.body)
-            except ValidationError:
-                raise self._damaged(f"event {record.seq} can't be read") from None
+        return ((record, self._read(record)) for record in self.store.records(after, upto))
+
+    def _read(self, record: Record) -> Event:
+        try:
+            return EVENT.validate_json(record.body)
+        except ValidationError:
+            raise self._damaged(f"event {record.seq} can't be read", record.seq) from None
+
+    def _apply(self, state: State, record: Record, event: Event) -> None:
+        try:
+            apply(state, event)
+        except Exception as error:  # The kernel trusts its events, so a false one can fail in any way.
+            raise self._damaged(f"event {record.seq} doesn't follow from those before it", record.seq) from error
 
     def _from_snapshot(self) -> tuple[State, int, str] | None:
         for snapshot in (each for each in self.store.snapshots() if each.seq not in self._void):
             record = next(self.store.records(snapshot.seq - 1, snapshot.seq), None)
             if record and snapshot.digest == chained(record.digest, snapshot.body):
-                return STATE.validate_json(snapshot.body), record.seq, record.digest
+                with suppress(ValidationError):
+                    return STATE.validate_json(snapshot.body), record.seq, record.digest
             log.warning("a snapshot is damaged; replaying from further back", world=self.store.name)
         return None
 
-    def _damaged(self, problem: str) -> Damaged:
-        mend = "It was left untouched; `tablestage world recover` copies what is sound, or import a backup."
-        return Damaged(f"The journal of {self.store.name!r} is damaged: {problem}. {mend}")
+    def _damaged(self, problem: str, event: int | None = None) -> Damaged:
+        return damaged(self.store.name, problem, event)

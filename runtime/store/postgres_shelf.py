@@ -63,12 +63,15 @@ class PostgresShelf(Shelf):
             raise
 
     def delete(self, name: str, lengths: Lengths | None = None, patience: float = LOCK_PATIENCE) -> None:
-        with closing(self.open(name, patience)) as store:
-            with suppress(Moved):
-                store.claim()
-            if lengths not in (None, store.lengths):
-                raise Moved.on(name)
-            self._drop(store.id)
+        with self._claimed(name, lengths, patience) as id:
+            self._drop(id)
+
+    def rename(self, name: str, to: str, lengths: Lengths | None = None, patience: float = LOCK_PATIENCE) -> None:
+        with self._claimed(name, lengths, patience) as id:
+            try:
+                self._db.run("UPDATE worlds SET name = ? WHERE id = ?", checked(to), id)
+            except errors.UniqueViolation:
+                raise Taken.by(to) from None
 
     def set_aside(self, name: str, turn: int, body: str) -> None:
         statement = "INSERT INTO asides SELECT id, ?, ? FROM worlds WHERE name = ? ON CONFLICT DO NOTHING"
@@ -77,8 +80,17 @@ class PostgresShelf(Shelf):
     def asides(self) -> list[str]:
         return [body for (body,) in self._db.run("SELECT body FROM asides ORDER BY world, turn")]
 
-    def clear_asides(self, name: str) -> None:
-        self._db.run("DELETE FROM asides USING worlds WHERE world = id AND name = ?", name)
+    def clear_asides(self, name: str | None) -> None:
+        self._db.run("DELETE FROM asides USING worlds WHERE world = id AND name = coalesce(?, name)", name)
+
+    @contextmanager
+    def _claimed(self, name: str, lengths: Lengths | None, patience: float) -> Iterator[int]:
+        with closing(self.open(name, patience)) as store:
+            with suppress(Moved):
+                store.claim()
+            if lengths not in (None, store.lengths):
+                raise Moved.on(name)
+            yield store.id
 
     def _drop(self, id: int) -> None:
         with self._db.connection() as db, db.transaction():

@@ -2,15 +2,17 @@
 
 import re
 import shutil
-from contextlib import AbstractContextManager, ExitStack, closing, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from tablestage.config.errors import UserError
 from tablestage.config.private import write_private
 from tablestage.config.settings import Settings
 from tablestage.runtime.store.duck import LOCK_PATIENCE, RESERVE, DuckStore, failure, must_have_room, wal_of
-from tablestage.runtime.store.interface import Damaged, Lengths, Missing, Moved, Store
+from tablestage.runtime.store.interface import Damaged, Lengths, Missing, Moved, Store, Taken
 
 LONGEST_NAME = 64
 
@@ -56,6 +58,11 @@ class Shelf:
     def exists(self, name: str) -> bool:
         return self.path(name).exists()
 
+    def free_name(self, name: str, ending: str) -> str:
+        endings = (f"{ending}{f'-{n}' if n > 1 else ''}" for n in count(1))
+        names = (name[: LONGEST_NAME - len(each)] + each for each in endings)
+        return next(each for each in names if not self.exists(each))
+
     def open(self, name: str, patience: float = LOCK_PATIENCE) -> Store:
         if not self.exists(name):
             raise Missing.named(name, self.where)
@@ -67,14 +74,30 @@ class Shelf:
 
     def delete(self, name: str, lengths: Lengths | None = None, patience: float = LOCK_PATIENCE) -> None:
         """With `lengths`, only if it has not been written to since they were taken."""
-        with ExitStack() as locked:
-            with suppress(*(() if lengths else (Damaged,))):
-                store = locked.enter_context(closing(self.open(name, patience)))
-                if lengths not in (None, store.lengths):
-                    raise Moved.on(name)
+        with self._held(name, lengths, patience):
             self.path(name).unlink()
             wal_of(self.path(name)).unlink(missing_ok=True)
         self.clear_asides(name)
+
+    def rename(self, name: str, to: str, lengths: Lengths | None = None, patience: float = LOCK_PATIENCE) -> None:
+        old, new = self.path(name), self.path(to)
+        with self._held(name, lengths, patience):
+            if new.exists():
+                raise Taken.by(to)
+            wal_of(new).unlink(missing_ok=True)
+            if wal_of(old).exists():  # It holds commits, so it is beside the file under either name.
+                wal_of(new).write_bytes(wal_of(old).read_bytes())
+            old.rename(new)
+            wal_of(old).unlink(missing_ok=True)
+
+    def withdraw(
+        self, name: str, lengths: Lengths | None, kept_as: str | None, patience: float = LOCK_PATIENCE
+    ) -> None:
+        """Frees a name: its world is deleted, or kept under another."""
+        if kept_as is None:
+            self.delete(name, lengths, patience)
+        else:
+            self.rename(name, kept_as, lengths, patience)
 
     def set_aside(self, name: str, turn: int, body: str) -> None:
         try:
@@ -83,11 +106,25 @@ class Shelf:
             raise failure(self._asides, error) from None
 
     def asides(self) -> list[str]:
-        return [file.read_text(encoding="utf-8-sig") for file in sorted(self._asides.glob("*/turn-*.json"))]
+        return [file.read_text("utf-8-sig", "replace") for file in sorted(self._asides.glob("*/turn-*.json"))]
 
-    def clear_asides(self, name: str) -> None:
+    def clear_asides(self, name: str | None) -> None:
+        """Without a name, every world's."""
         with suppress(FileNotFoundError):
-            shutil.rmtree(self._asides / checked(name))
+            shutil.rmtree(self._asides if name is None else self._asides / checked(name))
+
+    @contextmanager
+    def _held(self, name: str, lengths: Lengths | None, patience: float) -> Iterator[None]:
+        """No host can open it meanwhile. Nor can one ever open a damaged file."""
+        with ExitStack() as locked:
+            with suppress(*(() if lengths else (Damaged,))):
+                store = locked.enter_context(closing(self.open(name, patience)))
+                if lengths not in (None, store.lengths):
+                    raise Moved.on(name)
+            try:
+                yield
+            except OSError as error:
+                raise failure(self.path(name).parent, error) from None
 
     @property
     def _asides(self) -> Path:

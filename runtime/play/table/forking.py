@@ -4,9 +4,11 @@ A fork is the start of the original's two logs, and then whatever it takes to ma
 """
 
 import secrets
+from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import count
+
+from pydantic import ValidationError
 
 from tablestage.config.errors import UserError
 from tablestage.config.settings import Settings
@@ -17,11 +19,13 @@ from tablestage.runtime.play.table.reseeding import reseed
 from tablestage.runtime.play.table.safety import raise_flag
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.turns import Turns
+from tablestage.runtime.play.table.unreadable import set_aside_unreadable
 from tablestage.runtime.store.interface import Logged
 from tablestage.runtime.store.roster import Roster
-from tablestage.runtime.store.shelf import LONGEST_NAME, Shelf
+from tablestage.runtime.store.shelf import Shelf
 
 _CUT_SHORT = m.Notice(text="This line was still being played when the story was forked. What you were shown stands.")
+_LOST = m.Notice(text="A message here was damaged in storage, and is lost.")
 
 
 @dataclass(frozen=True)
@@ -49,15 +53,16 @@ def fork(settings: Settings, world: str, at: int, to: str | None = None, *, keep
 
 def write_fork(settings: Settings, cut: Cut, to: str | None, *, keep_dice: bool) -> Forked:
     shelf = Shelf.of(settings)
-    name = _free_name(shelf, cut) if to is None else to
+    name = shelf.free_name(cut.world, f"-at-{cut.turn}") if to is None else to
     _must_be_free(shelf, name)
     try:
         roster = Roster.of(settings)
         with shelf.creating(name, cut.first_seed) as store:
-            store.restore(cut.records, [_readdressed(each, name) for each in cut.log])
-            turns = Turns(Table(store, name), settings.play)
-            interrupted = _end_open_turns(turns, cut)
-            _honour_flags(turns, cut)
+            store.restore(cut.records, [readdressed(each, name) for each in cut.log])
+            set_aside_unreadable(table := Table(store, name), None)
+            turns = Turns(table, settings.play)
+            interrupted = end_open_turns(turns, _CUT_SHORT, cut.late_prose)
+            honour_flags(turns, cut)
             _announce(turns.table, cut, keep_dice=keep_dice)
             _must_be_free(shelf, name)  # A long world takes a while, and the lobby makes tables too.
             roster.forget_table(name)
@@ -70,37 +75,38 @@ def write_fork(settings: Settings, cut: Cut, to: str | None, *, keep_dice: bool)
     return Forked(name, cut.turn, keep_dice, interrupted, tuple(sorted(cut.flagged_turns)))
 
 
-def _free_name(shelf: Shelf, cut: Cut) -> str:
-    endings = (f"-at-{cut.turn}{f'-{n}' if n > 1 else ''}" for n in count(1))
-    names = (cut.world[: LONGEST_NAME - len(ending)] + ending for ending in endings)
-    return next(name for name in names if not shelf.exists(name))
-
-
 def _must_be_free(shelf: Shelf, name: str) -> None:
     if shelf.exists(name):
         raise UserError(f"There is already a world named {name!r}. Choose another name for the fork.")
 
 
-def _readdressed(logged: Logged, world: str) -> Logged:
-    if logged.entry.kind != "message":
+def readdressed(logged: Logged, world: str | None) -> Logged:
+    """Without a world, to the one that it had. A message that can't be read keeps its number, as a notice."""
+    if (entry := logged.entry).kind != "message":
         return logged
-    frame = m.Frame.model_validate_json(logged.entry.body).model_copy(update={"campaign_id": world})
-    return replace(logged, entry=replace(logged.entry, body=frame.model_dump_json()))
+    try:
+        frame = m.Frame.model_validate_json(entry.body)
+        if world in (None, frame.campaign_id):
+            return logged
+    except ValidationError:
+        frame = m.Frame.of(_LOST, sequence=entry.number, turn=entry.turn)
+        entry = replace(entry, key=_LOST.type)
+    return replace(logged, entry=replace(entry, body=frame.model_copy(update={"campaign_id": world}).model_dump_json()))
 
 
-def _end_open_turns(turns: Turns, cut: Cut) -> tuple[int, ...]:
-    """Otherwise the fork's host would resume them, and play lines that nobody typed there."""
+def end_open_turns(turns: Turns, told: m.Notice, late_prose: Mapping[int, str]) -> tuple[int, ...]:
+    """Otherwise the copy's host would resume them, and play lines that nobody typed there."""
     running = tuple(number for number, turn in turns.open.items() if not turn.closed)
     for number in list(turns.open):
         if number in running:
             with turns.table.batch(number) as batch:
-                turns.end(batch, number, "interrupted", [_CUT_SHORT])
+                turns.end(batch, number, "interrupted", [told])
         else:
-            turns.finish(number, cut.late_prose.get(number), (), tried=False)
+            turns.finish(number, late_prose.get(number), (), tried=False)
     return running
 
 
-def _honour_flags(turns: Turns, cut: Cut) -> None:
+def honour_flags(turns: Turns, cut: Cut) -> None:
     table = turns.table
     with table.batch(0) as batch:
         batch.hide(cut.flagged_messages, "flagged")
