@@ -15,6 +15,7 @@ from tablestage.gateway.operator.forks import fork_routes
 from tablestage.gateway.operator.reviews import review_routes
 from tablestage.gateway.operator.system import system_routes
 from tablestage.gateway.operator.tables import table_routes
+from tablestage.gateway.operator.vault import vault_routes
 from tablestage.gateway.pages import WEB, listener
 from tablestage.runtime.content.tiers import load_tiers
 from tablestage.runtime.play.table.reports import Report
@@ -41,6 +42,7 @@ def operator_app(desk: Desk) -> FastAPI:
     app.include_router(draft_routes(desk))
     app.include_router(fork_routes(desk))
     app.include_router(edit_routes(desk))
+    app.include_router(vault_routes(desk))
     if desk.settings.dev:
         app.include_router(dev_routes(desk.office, desk.clock))
 

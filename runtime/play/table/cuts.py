@@ -35,7 +35,11 @@ class Cut:
 def cut_at(table: Table, turn: int) -> Cut:
     """Turn 0 is the moment before the first line was typed."""
     log = table.store.log()
-    length, head = _end_of(table, log, turn)
+    return cut_after(table, log, *_end_of(table, log, turn), turn)
+
+
+def cut_after(table: Table, log: list[Logged], length: int, head: int, turn: int = 0) -> Cut:
+    """After so many entries of the table log, and so many events."""
     kept, later = log[:length], [each.entry for each in log[length:]]
     turns = {each.entry.turn for each in kept if each.entry.kind == "input"}
     flags = (json.loads(each.body) for each in later if each.kind == "audit" and each.key == m.SafetyFlag.type)

@@ -20,6 +20,7 @@ from tablestage.runtime.play.table.forking import Forked, write_fork
 from tablestage.runtime.play.table.inspecting import TurnLine, latest_lines
 from tablestage.runtime.play.table.mail import AUDIENCE
 from tablestage.runtime.play.table.reports import Report, report
+from tablestage.runtime.play.table.vault import Vault
 from tablestage.runtime.play.table.workshop import Workshop
 
 _TOLD = {
@@ -39,7 +40,7 @@ class Seated:
     status: str
 
 
-class Office(Drafts, Editing, Workshop):
+class Office(Drafts, Editing, Workshop, Vault):
     async def report(self, world: str, kind: Report) -> str:
         return report(self._turns(world).table, kind)
 
