@@ -1,5 +1,6 @@
 """What only a shared database needs: takeovers, fencing, few connections, and a server that goes away."""
 
+# ruff: noqa: F811
 import subprocess
 import sys
 import time
@@ -110,7 +111,7 @@ def test_a_crashed_server_is_named_and_then_everything_goes_on(shelf, settings, 
     server.stop()
     try:
         for call in (lambda: store.append([], [Entry("step", 0)]), roster.people, shelf.check):
-            with pytest.raises(Unavailable, match="PostgreSQL can't be used.*store_url"):
+            with pytest.raises(Unavailable, match=r"PostgreSQL can't be used.*store_url"):
                 call()
     finally:
         server.start()

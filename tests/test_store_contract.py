@@ -1,5 +1,6 @@
-"""What every store must do. The same tests run on DuckDB, on a real PostgreSQL server and, where they can, in memory."""
+"""What every store must do. The tests run on DuckDB, on a real PostgreSQL server and, where they can, in memory."""
 
+# ruff: noqa: F811
 import json
 import pickle
 from contextlib import closing
