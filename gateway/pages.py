@@ -14,6 +14,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tablestage.config.errors import UserError
+from tablestage.runtime.store.interface import Unavailable
 
 MAX_BODY = 2**16
 WEB = Path(str(files("tablestage.gateway"))) / "web"
@@ -39,6 +40,8 @@ def listener(guard: Guard, pages: str) -> FastAPI:
 
     @app.exception_handler(UserError)
     async def mendable(_: Request, error: UserError) -> JSONResponse:
+        if isinstance(error, Unavailable) and pages == "player":
+            return JSONResponse({"detail": error.told}, 503)
         return JSONResponse({"detail": str(error)}, 409)
 
     @app.exception_handler(RequestValidationError)

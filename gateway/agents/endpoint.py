@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from tablestage.config.errors import UserError
 from tablestage.gateway.connections import Connection
+from tablestage.gateway.outages import CODE, sent_off_for_now
 from tablestage.gateway.players.house import House
 from tablestage.gateway.players.socket import POLICY_VIOLATION, SEND_PATIENCE
 from tablestage.gateway.racing import first_of
@@ -20,6 +21,7 @@ from tablestage.proto.messages import FRAMES_A_SECOND
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.outside.session import AgentSession
 from tablestage.runtime.play.table.worlds import Worlds
+from tablestage.runtime.store.interface import Unavailable
 from tablestage.runtime.store.roster import Grant
 
 MOST_WAITS = 16  # At once, on one connection.
@@ -46,11 +48,12 @@ def agent_routes(house: House, worlds: Worlds) -> APIRouter:
     @router.websocket(a.PATH)
     async def agent(socket: WebSocket, token: str = "") -> None:
         await socket.accept()
-        grant = house.roster.grant(token or socket.headers.get("Authorization", "").removeprefix("Bearer "))
-        with suppress(WebSocketDisconnect, TimeoutError):  # The second is for not reading.
-            if farewell := await attend(socket, grant) if grant else _BAD_TOKEN:
-                await socket.send_text(farewell.model_dump_json())
-                await socket.close(POLICY_VIOLATION)
+        async with sent_off_for_now(socket, lambda told: a.Error(code=CODE, text=told)):
+            grant = house.roster.grant(token or socket.headers.get("Authorization", "").removeprefix("Bearer "))
+            with suppress(WebSocketDisconnect, TimeoutError):  # The second is for not reading.
+                if farewell := await attend(socket, grant) if grant else _BAD_TOKEN:
+                    await socket.send_text(farewell.model_dump_json())
+                    await socket.close(POLICY_VIOLATION)
 
     async def attend(socket: WebSocket, grant: Grant) -> a.Error | None:
         if any(each.kicked for each in house.roster.members(world=grant.world, person=grant.person)):
@@ -64,6 +67,8 @@ def agent_routes(house: House, worlds: Worlds) -> APIRouter:
         try:
             with house.connections.holding(connection):
                 await first_of(sitting.receive(), sitting.linger(), connection.kicked.wait())
+        except Unavailable:
+            raise
         except UserError as error:
             log.warning("a table can't be opened", reason=str(error))
             return a.Error(code="table_unavailable", text="This table can't be opened. The host's log says why.")
@@ -136,6 +141,8 @@ class _Sitting:
     async def _answer(self, request: a.Request) -> a.Reply:
         try:
             return await self.session.handle(request)
+        except Unavailable as failed:
+            return self.session.stamped(a.Error(code=CODE, text=failed.told), request.message_id)
         except Exception:
             log.exception("an agent's request failed")
             error = a.Error(code="host_failed", text="The host failed at that. Send it again, with the same id.")

@@ -7,6 +7,7 @@ from fastapi.responses import FileResponse
 from starlette.requests import HTTPConnection
 
 from tablestage.gateway.identity.signing_in import providers_for, sign_in_routes
+from tablestage.gateway.outages import CODE, sent_off_for_now
 from tablestage.gateway.pages import WEB, listener
 from tablestage.gateway.players.creation import creation_routes
 from tablestage.gateway.players.house import House
@@ -16,6 +17,7 @@ from tablestage.gateway.players.maps import map_routes
 from tablestage.gateway.players.pictures import picture_routes
 from tablestage.gateway.players.socket import attend
 from tablestage.gateway.throttle import Throttle
+from tablestage.proto import messages as m
 
 REQUESTS_A_SECOND, REQUESTS_AT_ONCE = 10, 200  # From one address. Static files aren't counted.
 
@@ -56,6 +58,7 @@ def player_app(house: House) -> FastAPI:
         map: bool = False,
     ) -> None:
         with suppress(WebSocketDisconnect):
-            await attend(house, socket, token, table, after, view=view, reveal=reveal, maps=map)
+            async with sent_off_for_now(socket, lambda told: m.Frame.of(m.Error(code=CODE, text=told))):
+                await attend(house, socket, token, table, after, view=view, reveal=reveal, maps=map)
 
     return app

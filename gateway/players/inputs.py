@@ -14,6 +14,7 @@ from tablestage.gateway.players.house import House
 from tablestage.gateway.players.refusals import TurnedAway, refusal
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
+from tablestage.runtime.store.interface import Unavailable
 
 _KINDS = {kind.type: kind for kind in m.FROM_PLAYER}
 _ACKNOWLEDGED = (m.PlayerInput.type, m.MoveRequest.type, m.SafetyFlag.type)
@@ -63,6 +64,9 @@ class Inputs:
             return refusal("malformed_frame", f"That can't be used: {where}: {why}.", input_id)
         except TurnedAway as refused:
             return refusal(refused.code, refused.text, refused.input_id or input_id)
+        except Unavailable as error:
+            log.warning("an input could not be stored", reason=str(error))
+            return refusal("not_stored", f"{error.told} Send that again then.", input_id)
         except Exception:
             log.exception("an input could not be stored")
             return refusal("not_stored", "The host could not store that. Send it again.", input_id)
@@ -89,6 +93,8 @@ class Inputs:
             character, build = await chosen(house, person, character)
             build = build or await house.rules.build(await house.front.newcomer(self._world))
             await house.front.join(self._world, person, character, build)
+        except Unavailable:
+            raise
         except UserError as error:
             raise TurnedAway("bad_character", str(error)) from None
         await self.seat()  # The next frame may already be this character's line.

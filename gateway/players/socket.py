@@ -9,6 +9,7 @@ from fastapi import WebSocket
 
 from tablestage.config.errors import UserError
 from tablestage.gateway.connections import Connection
+from tablestage.gateway.outages import outlast
 from tablestage.gateway.players.hearing import Hearing
 from tablestage.gateway.players.house import House
 from tablestage.gateway.players.inputs import Inputs
@@ -21,6 +22,7 @@ from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.table.tickets import Heard
 from tablestage.runtime.rules.engine import EngineError
+from tablestage.runtime.store.interface import Unavailable
 
 POLICY_VIOLATION = 1008
 SEND_PATIENCE = 10.0
@@ -47,6 +49,8 @@ async def attend(
         try:
             with house.connections.holding(connection):
                 await _Sitting(house, socket, connection, view, reveal, after, maps).run()
+        except Unavailable:
+            raise
         except UserError as error:
             log.warning("a table can't be opened", reason=str(error))
             farewell = m.Error(code="table_unavailable", text="This table can't be opened. The host's log says why.")
@@ -77,7 +81,8 @@ class _Sitting:
         with closing(Hearing(self.house, self.connection.world, self._send)) as hearing:
             inputs = Inputs(self.house, self.connection, hearing)
             await self._welcome(inputs)
-            await first_of(self._receive(inputs), self._relay(inputs), self.connection.kicked.wait())
+            relay = outlast(lambda: self._relay(inputs), lambda: self._welcome(inputs), self._send)
+            await first_of(self._receive(inputs), relay, self.connection.kicked.wait())
 
     async def _welcome(self, inputs: Inputs) -> None:
         front, connection = self.house.front, self.connection

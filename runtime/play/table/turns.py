@@ -58,6 +58,7 @@ class Turns:
         """The turn's number, or what to tell the sender when there is no new turn."""
         if self.receipt(subject, input_id):
             return m.Accepted(input_id=input_id, text=line.text, repeat=True)
+        self.table.store.must_have_room()
         self.table.mail.reveal(self.table.reader(subject))
         if self.marshal.is_stalled:
             self.marshal.stall(0)
