@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from ray.exceptions import RayActorError
 
-from tablestage.actors.sharding import sharded
+from tablestage.actors.remote import sharded
 from tablestage.actors.wiring import Troupe
 from tablestage.config.errors import UserError
 from tablestage.config.settings import EngineAddress, Settings

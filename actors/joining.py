@@ -25,6 +25,7 @@ _QUIET = {
     "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9",
     "RAY_AUTH_MODE": "token",
     "RAY_ENABLE_AUTO_CONNECT": "0",  # Or a call that comes after the shutdown would start another Ray.
+    "RAY_worker_niceness": "0",  # At Ray's 15, any busy program on the machine starves the game.
     "RAY_DEDUP_LOGS": "0",
     "RAY_DISABLE_WORKER_LOG_PREFIX": "1",
     "ORT_DISABLE_TELEMETRY": "1",  # ONNX Runtime, in the speech actor, reports to its maker by default.

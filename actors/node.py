@@ -60,5 +60,7 @@ def run_node(cluster: Cluster, announce: Callable[[str], None]) -> None:
             with suppress(subprocess.TimeoutExpired):
                 node.wait(30)
             node.kill()
-        said = " ".join(log.read_text(errors="replace").split())[-400:]
-        raise UserError(f"The node has stopped, as it does when its head goes. Ray said: {said}")
+        if "marked as dead" in (said := log.read_text(errors="replace")):
+            raise UserError("The cluster gave this node up for dead, and has moved its work. Start it again.")
+        last = " ".join(said.split())[-400:]
+        raise UserError(f"The node has stopped, as it does when its head goes. Ray's last words: {last}")

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 import ray
 from ray.exceptions import RayActorError
 
+from tablestage.actors.sharding import Sharded, named
 from tablestage.config.logs import configure_logs
 from tablestage.config.settings import Settings
 
@@ -113,3 +114,7 @@ class Remote:
 
 def remote(kind: Callable[..., T], name: str, *, repeatable: bool = True) -> T:
     return cast(T, Remote(name, repeatable=repeatable))
+
+
+def sharded(kind: Callable[..., T], name: str, shards: int) -> T:
+    return cast(T, Sharded([remote(kind, named(name, shard)) for shard in range(shards)]))

@@ -3,11 +3,7 @@
 import asyncio
 import zlib
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, TypeVar, cast
-
-from tablestage.actors.remote import remote
-
-T = TypeVar("T")
+from typing import Any
 
 _FOR_ALL = frozenset({"warn"})  # Their first argument is no world.
 
@@ -39,7 +35,3 @@ class Sharded:
         if isinstance(answers[0], list):
             return [each for answer in answers for each in answer]
         return None if answers[0] is None else all(answers)
-
-
-def sharded(kind: Callable[..., T], name: str, shards: int) -> T:
-    return cast(T, Sharded([remote(kind, named(name, shard)) for shard in range(shards)]))

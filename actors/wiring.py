@@ -11,10 +11,10 @@ from tablestage.actors.gateway import AppFactory, GatewayActor, gateway_names
 from tablestage.actors.models import ModelActors
 from tablestage.actors.persona import PersonaActor
 from tablestage.actors.placing import Options, Placing
-from tablestage.actors.remote import RESTART_PATIENCE, Starting, remote
+from tablestage.actors.remote import RESTART_PATIENCE, Starting, remote, sharded
 from tablestage.actors.rules import RulesEngineActor
 from tablestage.actors.shard import DiceAuthorityActor, PlayAgentActor, Shard, TurnClockActor, WorldActor
-from tablestage.actors.sharding import named, shard_of, sharded
+from tablestage.actors.sharding import named, shard_of
 from tablestage.actors.speech import NAME as SPEECH
 from tablestage.actors.speech import SpeechToTextActor
 from tablestage.config.settings import EngineAddress, Settings, Share

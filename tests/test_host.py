@@ -5,15 +5,13 @@ import json
 import os
 import signal
 import subprocess
-import time
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 
 import aiohttp
 import pytest
 
-from tablestage.gateway.client import Client
 from tests.conftest import MILL
-from tests.hosts import TABLESTAGE, is_alive, serving
+from tests.hosts import TABLESTAGE, is_alive, seated, serving, survivors
 from tests.table import Played
 
 pytestmark = pytest.mark.host
@@ -29,33 +27,6 @@ def small_pool(isolated, monkeypatch):
 
 def run(*arguments, input=""):
     return subprocess.run([TABLESTAGE, *map(str, arguments)], input=input, capture_output=True, text=True, timeout=280)
-
-
-def survivors(processes, seconds):
-    deadline = time.monotonic() + seconds
-    while (alive := list(filter(is_alive, processes))) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    return alive
-
-
-@asynccontextmanager
-async def seated(link):
-    client, frames = Client(link), Played()
-
-    async def collect():
-        async for frame in client.frames():
-            frames.append(frame)
-
-    async def play(line):
-        frames.clear()
-        await client.send(line)
-        await client.idle.wait()
-        return frames
-
-    collecting = asyncio.create_task(collect())
-    await client.idle.wait()
-    yield play, frames
-    collecting.cancel()
 
 
 async def test_a_host_outlives_each_actor_and_a_kill_costs_only_the_restart(tmp_path, standin, monkeypatch):
