@@ -39,6 +39,7 @@ async def main() -> None:
         print(verified := table.journal.verify())
         events = table.journal.standing(opening + 1, table.journal.seq)
         councils = [each for each in await table.worlds.audit(WORLD, None) if each["action"] == "set priorities"]
+        calls = [each for each in await table.calls() if each["lane"] == "persona"]  # Nobody else is spoken to.
         taken, model = table.state.flags.get("tobin_taken", False), await harness.model_name(models)
     for each in reversed(councils):
         print(f"{each['caller']}: {json.dumps(each['arguments']['priorities'])}, {each['result']}")
@@ -51,6 +52,9 @@ async def main() -> None:
         "tellings": sum(isinstance(event, e.Acted) and event.verb == SHARE_NEWS for event in events),
         "councils_asked": len(councils),
         "councils_failed": sum(each["result"] != "chosen" for each in councils),
+        "council_calls": len(calls),
+        "council_seconds": round(sum(each["ended"] - each["started"] for each in calls), 1),
+        "longest_council_prompt": max((each["prompt_tokens"] or 0 for each in calls), default=0),
         "slowest_turn_seconds": round(max(turns), 3),
         "verified": verified,
         "model": model,
@@ -61,7 +65,8 @@ async def main() -> None:
         "the watch's plan comes to a head": bool(taken),
         "the model answers every council": bool(councils) and not figures["councils_failed"],
     }
-    harness.report(args, figures | {"settings": settings.model_dump(mode="json", include={"play", "embedded"})}, targets)
+    figures["settings"] = settings.model_dump(mode="json", include={"play", "embedded"})
+    harness.report(args, figures, targets)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """Turns the pack keys that make a world move into seeding commands."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from tablestage.runtime.content import living_specs as ls
 from tablestage.runtime.content import specs as s
-from tablestage.runtime.content.documents import Spot
+from tablestage.runtime.content.documents import PackError, Spot
 from tablestage.runtime.content.pursuits import Pursuits
 from tablestage.runtime.content.rides import rides
 from tablestage.runtime.content.seeding import Seeding
@@ -33,27 +34,44 @@ class Livening:
         self._seeding, self._top, self._campaign = seeding, top, campaign
         self._pursuits = Pursuits(seeding, campaign.opens_at)
         self._npcs = [(spot, each) for spot, each, _ in people if isinstance(each, s.NpcSpec)]
+        self._offices: list[tuple[Spot, ls.OfficeSpec]] = []
         for index, raw in enumerate(campaign.news):
-            self._news(top.at("news", index), raw)
-        self._offices = [each for spot, npc in self._npcs for each in _offices(spot, npc)]
-        for spot, office in self._offices:
-            seeding.name(spot, office.id, "office", Id(office.id))
+            with self._going_on():
+                self._news(top.at("news", index), raw)
+        for spot, npc in self._npcs:
+            for index, raw in enumerate(npc.offices):
+                with self._going_on():
+                    office = (where := spot.at("offices", index)).parse(ls.OfficeSpec, raw)
+                    seeding.name(where, office.id, "office", Id(office.id))
+                    self._offices.append((where, office))
 
     def finish(self) -> None:
-        seeding, top = self._seeding, self._top
+        seeding, top, ids = self._seeding, self._top, self._seeding.ids
         for index, goal in enumerate(self._campaign.player.goals):
             if goal.steps:
-                raise top.at("player", "goals", index, "steps").error("a player takes their own steps. Remove these.")
-        rides(seeding, top, self._campaign.rides)
+                where = top.at("player", "goals", index, "steps")
+                seeding.errors.append(where.error("a player takes their own steps. Remove these."))
+        with self._going_on():
+            rides(seeding, top, self._campaign.rides)
         if seeding.state.news:
             seeding.run(top.at("news"), c.Define, affordance=_SHARING)
         for spot, office in self._offices:
-            self._office(spot, office)
+            with self._going_on():
+                self._office(spot, office)
         for spot, npc in self._npcs:
-            subject = seeding.state.get(seeding.id(spot, npc.id, "subject"), Subject)
-            self._person(spot, npc, subject)
-            if npc.council is not None:
-                self._council(spot.at("council"), npc, subject)
+            if (id := ids.get(("subject", npc.id.casefold()))) is None:
+                continue  # The mistake that kept them out has been noted.
+            with self._going_on():
+                self._person(spot, npc, seeding.state.get(id, Subject))
+                if npc.council is not None:
+                    self._council(spot.at("council"), npc, seeding.state.get(id, Subject))
+
+    @contextmanager
+    def _going_on(self) -> Iterator[None]:
+        try:
+            yield
+        except PackError as error:
+            self._seeding.errors.append(error)
 
     def _news(self, spot: Spot, raw: Any) -> None:
         seeding, spec = self._seeding, spot.parse(ls.NewsSpec, raw)
@@ -79,7 +97,9 @@ class Livening:
         office = k.Office(name=spec.id, title=spec.title or spec.id.replace("-", " "), line=tuple(line), grants=grants)
         self._seeding.run(spot, c.Enliven, spring=office)
         for index, each in enumerate(spec.routines):
-            self._pursuits.routine(spot.at("routines", index), each, name=f"{spec.id}, duty {index + 1}", office=spec.id)
+            self._pursuits.routine(
+                spot.at("routines", index), each, name=f"{spec.id}, duty {index + 1}", office=spec.id
+            )
 
     def _verbs(self, spot: Spot, names: list[str]) -> tuple[str, ...]:
         for index, name in enumerate(names):
@@ -124,7 +144,7 @@ class Livening:
                     **self._doer(where.at("tasks", number, "who"), task.who, institution),
                 )
         council = k.Council(
-            name=institution.id,
+            institution=institution.id,
             leader=seeding.id(spot.at("leader"), spec.leader, "office"),
             first=next_time((spec.at,), self._campaign.opens_at + 1),
             at_once=spec.at_once,
@@ -139,8 +159,3 @@ class Livening:
         if found not in institution.members:
             raise spot.error(f"`{key}` is not a member. Add them to `members`.")
         return {"who": found}
-
-
-def _offices(spot: Spot, npc: s.NpcSpec) -> Iterator[tuple[Spot, ls.OfficeSpec]]:
-    for index, raw in enumerate(npc.offices):
-        yield (where := spot.at("offices", index)), where.parse(ls.OfficeSpec, raw)

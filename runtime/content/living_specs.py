@@ -1,4 +1,4 @@
-"""The pack keys that make a world move. docs/living-world.md describes them."""
+"""The pack keys that make a world move. docs/living.md describes them."""
 
 from typing import Annotated, Any, Literal
 

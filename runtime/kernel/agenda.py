@@ -1,6 +1,7 @@
-"""Folds a moving world's events into the state. The agenda stays sorted, so one look at its head says what is due."""
+"""Folds a moving world's events into the state. One look at the agenda's head says what is due.
 
-from bisect import bisect_left
+The agenda is a binary heap. It is kept in a table, and not by `heapq` in a list, so that a draft copies none of it.
+"""
 
 from tablestage.runtime.kernel import life as k
 from tablestage.runtime.kernel.state import State
@@ -10,7 +11,7 @@ BUDGET = 256  # Steps between one player's act and the next. The rest wait for t
 
 def due(state: State, budget: int | None = BUDGET) -> str | None:
     """The name of the pursuit or council whose step comes next, if its time has come."""
-    if state.agenda and state.agenda[0][0] <= state.clock and state.phase == "active":
+    if state.planned and state.agenda[0][0] <= state.clock and state.phase == "active":
         return state.agenda[0][1] if budget is None or state.lived < budget else None
     return None
 
@@ -50,23 +51,43 @@ def _enliven(state: State, spring: k.Spring) -> None:
         case k.News():
             state.news[spring.fact] = spring
         case k.Ride():
-            for route in state.rides.get(spring.thing, k.Ride(thing=spring.thing)).crosses:  # An update replaces it.
-                state.crossings[route] = tuple(each for each in state.crossings[route] if each != spring.thing)
+            for route in state.rides.get(spring.thing, spring).crosses:
+                state.crossings[route] = tuple(id for id in state.crossings.get(route, ()) if id != spring.thing)
             state.rides[spring.thing] = spring
             for route in spring.crosses:
                 state.crossings[route] = (*state.crossings.get(route, ()), spring.thing)
 
 
 def _schedule(state: State, name: str, slot: k.Slot | None) -> None:
-    agenda = state.agenda
-    if old := state.slots.get(name):
-        index = bisect_left(agenda, (old.at, name))
-        agenda = agenda[:index] + agenda[index + 1 :]
-        if old.who:
-            state.busy[old.who] = ""
-    if slot:
-        index = bisect_left(agenda, (slot.at, name))
-        agenda = (*agenda[:index], (slot.at, name), *agenda[index:])
-        if slot.who:
-            state.busy[slot.who] = name
-    state.agenda, state.slots[name] = agenda, slot
+    old, state.slots[name] = state.slots.get(name), slot
+    if old and old.who:
+        state.busy[old.who] = ""
+    if slot and slot.who:
+        state.busy[slot.who] = name
+    while state.planned and not _is_current(state, *state.agenda[0]):  # An outdated entry goes once it is the head.
+        _pop(state)
+    if slot and not (old and old.at == slot.at):
+        _push(state, (slot.at, name))
+
+
+def _is_current(state: State, at: int, name: str) -> bool:
+    return (slot := state.slots[name]) is not None and slot.at == at
+
+
+def _push(state: State, entry: tuple[int, str]) -> None:
+    heap, index = state.agenda, state.planned
+    state.planned += 1
+    while index and entry < (above := heap[parent := (index - 1) // 2]):
+        heap[index], index = above, parent
+    heap[index] = entry
+
+
+def _pop(state: State) -> None:
+    state.planned -= 1
+    heap, index, entry = state.agenda, 0, state.agenda[state.planned]
+    while children := [(heap[each], each) for each in (2 * index + 1, 2 * index + 2) if each < state.planned]:
+        below, child = min(children)
+        if entry <= below:
+            break
+        heap[index], index = below, child
+    heap[index] = entry

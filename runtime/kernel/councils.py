@@ -8,7 +8,7 @@ from tablestage.runtime.kernel.conditions import all_hold
 from tablestage.runtime.kernel.directing import bind, first_among
 from tablestage.runtime.kernel.frame import Frame
 from tablestage.runtime.kernel.life import Council, Policy, Resolved, Sitting
-from tablestage.runtime.kernel.things import MINUTES_A_DAY, Id, Subject
+from tablestage.runtime.kernel.things import MINUTES_A_DAY, Subject
 from tablestage.runtime.kernel.tidings import latest_news
 
 DIRECTORS_TERM = 2 * MINUTES_A_DAY  # After so long without a directive, the leader chooses again.
@@ -18,7 +18,7 @@ MOST_NEWS = 3
 def convene(frame: Frame, council: Council, at: int, choice: Sequence[str]) -> None:
     """`choice` goes to the top of the ranking. Without one, yesterday's ranking stands."""
     state, old = frame.state, frame.state.policies.get(council.name, Policy())
-    if state.get(Id(council.name), Subject).status == "retired":
+    if state.get(council.institution, Subject).status == "retired":
         frame.emit(Resolved(council=council.name, policy=Policy()))
         return
     holder = state.holders.get(council.leader)
@@ -40,7 +40,7 @@ def convene(frame: Frame, council: Council, at: int, choice: Sequence[str]) -> N
 
 def _brief(frame: Frame, council: Council, in_force: tuple[str, ...]) -> None:
     state, texts = frame.state, {each.name: each.text for each in council.priorities}
-    institution = state.get(Id(council.name), Subject)
+    institution = state.get(council.institution, Subject)
     text = " ".join(texts[name] for name in in_force) or "Go about your usual duties."
     for member in (state.get(id, Subject) for id in institution.members):
         if member.controller == "persona":

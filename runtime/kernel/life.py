@@ -56,14 +56,18 @@ class Priority(Frozen):
 
 
 class Council(Frozen):
-    """An institution's daily choice of priorities. Its name is the institution's id."""
+    """An institution's daily choice of priorities."""
 
     kind: Literal["council"] = "council"
-    name: str
+    institution: Id
     leader: str  # An office.
     first: int
     at_once: int = 1
     priorities: tuple[Priority, ...]
+
+    @property
+    def name(self) -> str:
+        return self.institution
 
 
 class News(Frozen):

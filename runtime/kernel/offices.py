@@ -38,7 +38,8 @@ def succeed(frame: Frame) -> None:
 
 
 def titles_of(state: State, who: Id) -> list[str]:
-    return [f"You are the {state.offices[name].title}." for name in state.titles.get(who, ())]
+    titles = (state.offices[name].title for name in state.titles.get(who, ()))
+    return [f"You are the {title}." for title in titles if title != state.get(who, Subject).role]
 
 
 def _office(state: State, name: str) -> Office:

@@ -53,5 +53,4 @@ def _tell(frame: Frame, teller: Id, company: list[Id]) -> None:
 
 def _ears_for(state: State, news: News, company: list[Id]) -> list[Id]:
     trusted = state.get(news.among, Subject).members if news.among else company
-    untold = (id for id in company if news.fact not in state.knowledge[id] and news.fact not in state.withheld)
-    return [id for id in untold if id in trusted]
+    return [id for id in company if news.fact not in state.knowledge[id] and id in trusted]

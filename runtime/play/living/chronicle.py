@@ -60,7 +60,8 @@ class _Teller:
             case e.Discharged() if pursuit and event.commitment == pursuit.goal and pursuit.who:
                 yield f"{self._name(pursuit.who)} is rid of what pressed: “{state.commitments[event.commitment].text}”"
             case k.Appointed():
-                yield f"{self._name(event.who) if event.who else 'nobody'} is now the {state.offices[event.office].title}."
+                holder = self._name(event.who) if event.who else "nobody"
+                yield f"{holder} is now the {state.offices[event.office].title}."
             case k.Resolved():
                 texts = {each.name: each.text for each in state.councils[event.council].priorities}
                 orders = " ".join(texts.get(name, name) for name in event.policy.in_force) or "None."

@@ -1,7 +1,7 @@
 """The World's part in off-screen work.
 
-The journal's order never depends on timing: a gap's steps come after the turn that opened it, and before the next. A
-leader's answer waits in the table log until the council that needs it, a fictional day after it was asked for.
+A gap's steps come after the turn that opened it, and before the next. A leader's answer waits in the table log until
+the council that needs it, a fictional day after it was asked for. No person's line waits for one that is later still.
 """
 
 import asyncio
@@ -19,6 +19,8 @@ from tablestage.runtime.play.table.tickets import OpenTurn
 
 SLICE = 16  # Steps in one transaction, between which the World serves other calls.
 
+_TOO_LATE = "The next line came before the model had answered."
+
 
 class Offstage:
     def __init__(self, table: Table, turns: Mapping[int, OpenTurn]) -> None:
@@ -33,9 +35,18 @@ class Offstage:
         return [question_for(self._table.state, each) for each in self._unanswered()]
 
     def catch_up(self) -> list[Question]:
-        """Does what is left of the gap's work at once. Returns the questions, if it can't go on without an answer."""
+        """Does what is left of the gap's steps at once, for a line has come.
+
+        Where only agents play, it returns the questions that hold it up, so that timing can't change a batch's story.
+        """
         self._work(BUDGET, BUDGET)
-        return self.questions() if self._is_due(BUDGET) else []
+        while self._is_due(BUDGET) and (late := self._awaited()):
+            if all(each.controller == "agent" for each in self._table.state.party()):
+                return self.questions()
+            with self._table.batch(0) as batch:
+                self.record(batch, Answer(late.key, failure=_TOO_LATE))
+            self._work(BUDGET, BUDGET)
+        return []
 
     async def work(self, budget: int | None = BUDGET) -> None:
         while not self._table.spoiled and self._work(SLICE, budget):
@@ -74,6 +85,11 @@ class Offstage:
             return None
         choice = self._choice(sitting) if (sitting := sitting_of(self._table.state, name)) else ()
         return None if choice is None else Live(choice=choice)
+
+    def _awaited(self) -> Sitting | None:
+        """The sitting whose answer the next step lacks."""
+        sitting = sitting_of(self._table.state, due(self._table.state))
+        return sitting if sitting and self._choice(sitting) is None else None
 
     def _unanswered(self) -> list[Sitting]:
         state = self._table.state

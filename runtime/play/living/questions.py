@@ -7,7 +7,7 @@ from tablestage.inference.requests import Call
 from tablestage.runtime.kernel.life import Sitting
 from tablestage.runtime.kernel.names import definite
 from tablestage.runtime.kernel.state import State
-from tablestage.runtime.kernel.things import Id, Subject
+from tablestage.runtime.kernel.things import Subject
 from tablestage.runtime.play.personas.briefer import identity_of
 from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.prompting import Limits
@@ -32,7 +32,7 @@ def question_for(state: State, sitting: Sitting) -> Question:
     """It reads nothing that play moves on, so it is the same however late it is asked."""
     leader, council = state.get(sitting.leader, Subject), state.councils[sitting.council]
     options = {each.text: each.name for each in council.priorities if each.name in sitting.options}
-    institution, title = definite(state.things[Id(council.name)]), state.offices[council.leader].title
+    institution, title = definite(state.things[council.institution]), state.offices[council.leader].title
     briefing = Briefing(
         name=leader.name,
         brief=state.campaign.brief,
@@ -45,6 +45,6 @@ def question_for(state: State, sitting: Sitting) -> Question:
             "You can order one of these:",
             *(f"- {text}" for text in options),
         ),
-        in_mind=("Give your first choice and your second.",),
+        in_mind=(),
     )
     return Question(sitting.key, briefing, options)
