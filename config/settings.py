@@ -89,7 +89,6 @@ class Play(Section):
     reveal_seconds: float = Field(12, ge=0, le=120)
     fight_turn_seconds: float = Field(180, gt=0)
     away_seconds: float = Field(30, gt=0)
-    council_seconds: float = Field(10, ge=0)
 
 
 class Speech(Section):

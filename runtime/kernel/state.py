@@ -110,7 +110,8 @@ class State:
     gauges: Table[str, Gauge] = field(default_factory=dict)
     employers: Table[Id, tuple[Id, ...]] = field(default_factory=dict)  # By member, their institutions.
     directives: Table[Id, tuple[Id, ...]] = field(default_factory=dict)  # By institution: the open, and the latest.
-    agenda: tuple[tuple[int, str], ...] = ()  # When each pursuit and council is next due, the soonest first.
+    agenda: Table[int, tuple[int, str]] = field(default_factory=dict)  # A heap: when each pursuit or council is due.
+    planned: int = 0  # How much of that is in use.
     lived: int = 0  # The agenda's steps since a player acted or the clock moved.
     slots: Table[str, life.Slot | None] = field(default_factory=dict)
     busy: Table[Id, str] = field(default_factory=dict)  # By subject, the pursuit that they are in the middle of.

@@ -1,6 +1,5 @@
 """The play agent: runs a turn from its input to its close. It remembers nothing from one turn to the next."""
 
-import asyncio
 from contextlib import suppress
 
 import structlog
@@ -24,17 +23,7 @@ from tablestage.runtime.play.reading.results import Absent, Reading
 from tablestage.runtime.play.ruling import IMPOSSIBLE, rule
 from tablestage.runtime.play.table.orders import order_in
 from tablestage.runtime.play.table.passages import AGAIN
-from tablestage.runtime.play.table.tickets import (
-    Afterword,
-    Closing,
-    Due,
-    Mandate,
-    Opening,
-    Step,
-    Superseded,
-    Ticket,
-    View,
-)
+from tablestage.runtime.play.table.tickets import Closing, Due, Mandate, Opening, Step, Superseded, Ticket, View
 from tablestage.runtime.play.turn import Crew, Turn
 from tablestage.runtime.rules.engine import EngineError
 
@@ -51,7 +40,7 @@ class PlayAgent:
         calling_for(ticket.world)
         with suppress(Superseded):
             while isinstance(opening := await self._crew.worlds.begin(ticket.world, ticket.turn), list):
-                await counsel(self._crew, ticket.world, opening, seconds=self._crew.settings.play.council_seconds)
+                await counsel(self._crew, ticket.world, opening, "turn")
             if isinstance(opening, Step):
                 return opening
             if isinstance(opening, Mandate):
@@ -75,15 +64,8 @@ class PlayAgent:
     async def narrate(self, ticket: Ticket) -> None:
         structlog.contextvars.bind_contextvars(world=ticket.world, turn=ticket.turn)
         calling_for(ticket.world, "narration")
-        due = await self._crew.worlds.afterword(ticket.world, ticket.turn)
-        await asyncio.gather(self._write(ticket, due), counsel(self._crew, ticket.world, due.questions))
-
-    async def catch_up(self, world: str) -> None:
-        """All the off-screen work that is due, whatever the budget."""
-        await counsel(self._crew, world, await self._crew.worlds.stir(world, (), True), whole=True)
-
-    async def _write(self, ticket: Ticket, due: Afterword) -> None:
         crew = self._crew
+        due = await crew.worlds.afterword(ticket.world, ticket.turn)
         calls: list[Call] = []
         prose, tried = None, False
         try:
@@ -95,7 +77,12 @@ class PlayAgent:
                 prose, tried = await narrate(crew.models, crew.prompts, due.moment, calls), True
         except ModelError as error:
             log.warning("narration failed; the plain text stands", reason=error.text)
+        await counsel(crew, ticket.world, due.questions)
         await crew.worlds.finish(ticket.world, ticket.turn, prose, calls, tried)
+
+    async def catch_up(self, world: str) -> None:
+        """All the off-screen work that is due, whatever the budget."""
+        await counsel(self._crew, world, await self._crew.worlds.stir(world, (), True), whole=True)
 
     async def warm(self, ticket: Ticket) -> None:
         """Has the server read the prompts that the next turn will start with, while the player reads and types."""

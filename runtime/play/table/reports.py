@@ -7,12 +7,13 @@ import regex
 
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
+from tablestage.runtime.play.living.chronicle import chronicle
 from tablestage.runtime.play.table.mail import AUDIENCE
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.store.interface import FORMAT_VERSION
 from tablestage.runtime.store.journal import STATE
 
-Report = Literal["summary", "verify", "json", "markdown"]
+Report = Literal["summary", "verify", "json", "markdown", "chronicle"]
 
 _MARKUP = regex.compile(r"[\\`*_\[\]<>&|~#]|^\s*[-+=]|(?<=^\s*\d+)[.)]", regex.MULTILINE)
 
@@ -35,6 +36,8 @@ def report(table: Table, kind: Report) -> str:
             return json.dumps(head | {"state": STATE.dump_python(state, mode="json")}, indent=2, ensure_ascii=False)
         case "markdown":
             return story(table, [id for id in table.everyone() if id != AUDIENCE])
+        case "chronicle":
+            return chronicle(journal)
 
 
 def story(table: Table, readers: list[Id]) -> str:

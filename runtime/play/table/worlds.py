@@ -217,8 +217,9 @@ class Worlds(Studio, Front, Porch, Boardroom, Backstage, Office, Workshop):
         turn.narrates = wanted and not (fight or after_rounds) and not _NARRATED.isdisjoint(turn.verbs)
         traits = turn.deed and turn.deed.character.personality
         turn.deed = turn.deed if wanted and traits and (traits.voice or traits.mannerisms) else None
-        turns.close(step.turn, closing, narrating := turn.narrates or turn.deed is not None)
-        return narrating or turns.offstage.is_stirring
+        narrating = turn.narrates or turn.deed is not None or turns.offstage.is_stirring
+        turns.close(step.turn, closing, narrating)
+        return narrating
 
     async def fail(self, world: str, number: int, error: m.Error) -> None:
         turns = self._turns(world)
