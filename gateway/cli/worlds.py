@@ -52,6 +52,12 @@ def verify(context: typer.Context, name: str, data_dir: o.DataDir = None, config
 
 
 @app.command()
+def chronicle(context: typer.Context, name: str, data_dir: o.DataDir = None, config: o.Config = None) -> None:
+    """Print what has happened off screen, day by day, secrets included."""
+    print(harmless(_report(o.settings_of(context, data_dir=data_dir, config=config), name, "chronicle")))
+
+
+@app.command()
 def export(
     context: typer.Context,
     name: str,
