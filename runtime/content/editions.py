@@ -6,18 +6,19 @@ from itertools import takewhile
 from tablestage.runtime.content.packs import Pack
 from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel import events as e
-from tablestage.runtime.kernel import life as k
+from tablestage.runtime.kernel import life
 from tablestage.runtime.kernel.apply import apply
 from tablestage.runtime.kernel.commands import Found, Refusal
 from tablestage.runtime.kernel.decide import decide
 from tablestage.runtime.kernel.editions import Edition, Extra
+from tablestage.runtime.kernel.living_updates import permits_of, springs_of
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id
 
 _CARRIED = (
     e.Authorised, e.Founded, e.Declared, e.Established, e.Learned, e.Committed, e.Transferred, e.OffersSet, e.Defined,
-    e.Gauged, e.Specialised, e.Armed, e.FlagSet, e.Retired, e.Perceived, e.Permitted, k.Enlivened, k.Scheduled,
-    k.Appointed,
+    e.Gauged, e.Specialised, e.Armed, e.FlagSet, e.Retired, e.Perceived,
+    e.Permitted, life.Enlivened, life.Scheduled, life.Appointed,
 )  # fmt: skip
 
 
@@ -58,12 +59,8 @@ def founded_by(events: Iterable[e.Event]) -> Edition:
         gauges=tuple(state.gauges.values()),
         triggers=tuple(state.triggers.values()),
         flags=dict(state.flags),
-        pursuits=tuple(state.pursuits.values()),
-        offices=dict(state.offices),
-        councils={Id(name): each for name, each in state.councils.items()},
-        news=dict(state.news),
-        rides=dict(state.rides),
-        permits={who: verbs for who in state.minds if (verbs := _own_verbs(state, who))},
+        springs=springs_of(state),
+        permits=permits_of(state),
         extras=tuple(extras),
     )
 
