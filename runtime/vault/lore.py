@@ -27,7 +27,7 @@ _MOST_A_WORD = 200  # A word that is in more passages than this is no help.
 
 @lru_cache(maxsize=65536)
 def _terms_of(word: str) -> frozenset[str]:
-    return frozenset(re.sub(r"(\w)\1$", r"\1", term) for term in terms(word))  # "Swimming" has lost only its -ing.
+    return frozenset(re.sub(r"([a-z])\1$", r"\1", term) for term in terms(word))  # "Swimming" has lost only its -ing.
 
 
 def _terms(text: str) -> set[str]:
