@@ -17,7 +17,7 @@ from tablestage.runtime.play.table.passages import latest_turns
 from tablestage.runtime.play.table.table import Batch, Table
 from tablestage.runtime.play.table.tickets import OpenTurn
 
-SLICE = 16  # Steps in one transaction, between which the World serves other calls.
+SLICE = 8  # Steps in one transaction, between which the World serves other calls.
 
 _TOO_LATE = "The next line came before the model had answered."
 
