@@ -11,7 +11,7 @@ from tablestage.runtime.kernel.sightlines import sees
 from tablestage.runtime.play.reading.interpreter import Interpreter
 from tests.agents import agent_at
 from tests.fights import arena
-from tests.grids import board, facing_frogs, grid_of, squares, stand, where
+from tests.grids import board, facing_frogs, far_room, grid_of, squares, stand, where
 from tests.table import WORLD, local_table
 
 READINGS = {
@@ -92,6 +92,9 @@ async def test_prose_takes_a_token_where_it_says(table):
     assert (at[0], ", behind the first frog." in told) == (x + 5, True)
     at, _ = await after("take cover")
     assert not (sees(plan, at, where(table, "first frog")) and sees(plan, at, where(table, "second frog")))
+    stand(table, "Kit", hideout := far_room(table).centre)
+    assert ((await table.kit.play("back away")).status, where(table, "Kit") != hideout) == ("completed", True)
+    stand(table, "Kit", (x, y))
     known = squares(await grid_of(table, table.kit))
     await after("explore")
     assert squares(await grid_of(table, table.kit)) > known

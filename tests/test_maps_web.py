@@ -4,6 +4,7 @@ import io
 import json
 import os
 
+import numpy
 import pytest
 from PIL import Image, ImageColor
 from playwright.async_api import expect
@@ -62,22 +63,15 @@ class Watched:
 
 
 def colours(png):
-    return {colour for _, colour in Image.open(io.BytesIO(png)).convert("RGB").getcolors(2**24)}
+    picture = Image.open(io.BytesIO(png)).convert("RGB")
+    return {colour for _, colour in picture.getcolors(picture.width * picture.height)}
 
 
 def painted(png, grid):
     """The squares that have any pixel of their own."""
-    picture, size = Image.open(io.BytesIO(png)).convert("RGB"), square_size(grid)
-    assert picture.size == (len(grid.rows[0]) * size, len(grid.rows) * size)
-    boxes = {
-        (x, y): (x * size, y * size, (x + 1) * size, (y + 1) * size)
-        for y in range(len(grid.rows))
-        for x in range(len(grid.rows[0]))
-    }
-    blank = [(size * size, RGB["night"])]
-    return {
-        (grid.left + x, grid.top + y) for (x, y), box in boxes.items() if picture.crop(box).getcolors(2**24) != blank
-    }
+    inked, size = numpy.asarray(Image.open(io.BytesIO(png)).convert("RGB")) != RGB["night"], square_size(grid)
+    by_square = inked.reshape(len(grid.rows), size, len(grid.rows[0]), size, 3).any(axis=(1, 3, 4))
+    return {(grid.left + x, grid.top + y) for y, x in numpy.argwhere(by_square).tolist()}
 
 
 async def test_two_players_in_one_fight_have_different_fog(settings, models):
@@ -115,7 +109,8 @@ async def test_two_players_in_one_fight_have_different_fog(settings, models):
         assert where(table, "Kit") == (x + 2, y - 1)
         bring(table, "lurker")
         await expect(kit.token("Lurker")).to_be_visible()
-        await ash.tab.sees("someone unseen")
+        await table.kit.play('"Behind me!"')
+        await ash.tab.sees("Behind me!")
         await kit.photograph("fight-desktop")
         await ash.photograph("fight-phone")
         drawn = {each: colours(await each.page.locator(".field-of-battle").screenshot()) for each in (kit, ash)}
@@ -134,7 +129,7 @@ async def test_two_players_in_one_fight_have_different_fog(settings, models):
         own, other = await grid_of(table, table.ash), await grid_of(table, table.kit)
         assert (ash.grids[-1], kit.grids[-1]) == (own, other)
         assert feet_between(hall.centre, hideout.centre) > 60
-        assert [text for text in ash.frames if "lurker" in text.lower()] == []
+        assert [text for text in ash.frames if "lurker" in text.lower() or "someone unseen" in text] == []
         assert {token.name for grid in ash.grids for token in grid.tokens} == {"Ash"}
         assert "Ash" not in {token.name for grid in kit.grids for token in grid.tokens}
         assert all(squares(grid).isdisjoint(hideout.cells) for grid in kit.grids)

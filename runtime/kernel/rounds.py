@@ -12,6 +12,7 @@ from tablestage.runtime.kernel.frame import Frame, capitalised
 from tablestage.runtime.kernel.names import definite
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.resolving import conclude, party_of, players_at, resolve, stage_of
+from tablestage.runtime.kernel.sightlines import strangers_to
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Fight, Fighter, Id, Owed, Standing, Subject
 
@@ -120,10 +121,21 @@ def _roll_initiative(frame: Frame, command: Proceed, fight: Fight, first: Id) ->
         fight = fight.with_fighter(roller.model_copy(update={"rank": resolution.ranks[roller.id]}))
     set_fight(frame, fight)
     chart(frame, fight, command.fate.draws if command.fate else ())
-    subjects = (state.get(each.id, Subject) for each in fight.fighters)
-    _call(frame, fight.place, f"The order: {', '.join(definite(each) for each in subjects if _takes_turns(each))}.")
+    _tell_order(frame, fight, {each.id for each in rollers})
     if not fight.spent and fight.current in resolution.ranks:
         _announce(frame, fight)
+
+
+def _tell_order(frame: Frame, fight: Fight, rolled: set[Id]) -> None:
+    """Each player hears only of those whom they have seen."""
+    state, told = frame.state, dict[str, list[Id]]()
+    subjects = [each for each in (state.get(each.id, Subject) for each in fight.fighters) if _takes_turns(each)]
+    for player in players_at(state, fight.place):
+        if rolled - (strangers := strangers_to(state, player)):
+            order = ", ".join(definite(each) for each in subjects if each.id not in strangers)
+            told.setdefault(order, []).append(player)
+    for order, players in told.items():
+        frame.show(players, Percept(kind="turn", text=f"The order: {order}."))
 
 
 def _start_turn(frame: Frame, command: Proceed, fight: Fight, who: Id) -> None:

@@ -68,6 +68,11 @@ class Walker:
     def foes(self) -> dict[Cell, Id]:
         return {self.board.where(id): id for id in self.state.foes_of(self.who) or () if self.spots(id)}
 
+    def foes_lost(self) -> list[Cell]:
+        """Where they were last seen."""
+        met = self.board.met.get(self.who, {})
+        return [at for id in self.state.foes_of(self.who) or () if (at := met.get(id))]
+
     def others(self) -> dict[Cell, Id]:
         """One may pass a friend, and stand where the dead lie."""
         others = (id for id in self.board.tokens if id != self.who and not self.state.get(id, Subject).dead)
@@ -100,7 +105,7 @@ def way_for(walker: Walker, stride: Stride) -> Path:
             return _best(walker, progress, f"The way {stride.way} is blocked.")
         case "away":
             named = stride.target if stride.target and walker.spots(stride.target) else None
-            if not (feared := [walker.board.where(named)] if named else list(walker.foes())):
+            if not (feared := [walker.board.where(named)] if named else list(walker.foes()) or walker.foes_lost()):
                 raise Refused("You see no foe to back away from.")
             return _best(walker, lambda cell: min(dist(cell, each) for each in feared), "You are cornered.")
         case "aside":
