@@ -5,8 +5,10 @@ table that has nothing under way, but the number of its last turn.
 """
 
 import asyncio
+import time
 from collections.abc import Coroutine
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -18,18 +20,22 @@ from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.agent import PlayAgent
 from tablestage.runtime.play.initiative import Initiative
+from tablestage.runtime.play.load import ClockLoad, ShardLoad
 from tablestage.runtime.play.outside.intents import Intent
 from tablestage.runtime.play.referee import Referee
 from tablestage.runtime.play.table.tickets import Step, Ticket
 
 _NUMBERS_KEPT = 4096
+_STOPPING = m.Notice(text="The host is stopping. Turns under way will finish, and nothing is lost.")
+_SAVED = m.Notice(text="The host is stopping. This line is saved, and will be played when it is back.")
 
 log = structlog.get_logger()
 
 
 class TurnClock:
     def __init__(self, settings: Settings, referee: Referee, agent: PlayAgent) -> None:
-        self._deadline = settings.play.turn_deadline
+        self._deadline, self._stop_seconds = settings.play.turn_deadline, settings.stop_seconds
+        self._load = ClockLoad()
         self._warms = settings.needs_embedded if settings.play.warm_caches is None else settings.play.warm_caches
         self._worlds, self._agent, self._initiative = referee.worlds, agent, Initiative(referee, agent)
         self._tick = min(1.0, settings.play.away_seconds / 2, settings.play.fight_turn_seconds / 2)
@@ -50,7 +56,7 @@ class TurnClock:
             ticket = await self._worlds.accept(world, subject, input_id, line, intent)
             if isinstance(ticket, Ticket):
                 await self._start_in_order(ticket)
-                return None
+                return None if ticket in self._held else _SAVED
         if ticket:
             await self.resume(world)  # The first copy may have been stored by a call whose answer was lost.
         return ticket
@@ -106,6 +112,25 @@ class TurnClock:
         if warming := self._warming.pop(world, None):
             warming.cancel()
 
+    async def load(self) -> list[ShardLoad]:
+        """Of this shard. Only a living World and play agent can answer."""
+        world, pool = await asyncio.gather(self._worlds.load(), self._agent.pool_load())
+        queued, narrating = len(self._running) - self._load.playing, len(self._held - self._running)
+        return [ShardLoad(world, replace(self._load, queued=queued, narrating=narrating), pool)]
+
+    async def drain(self) -> list[Ticket]:
+        """Finishes the turns in hand, and starts no other. Returns those that `stop_seconds` was too short for."""
+        told, self._load.stopping = self._load.stopping, True
+        for idle_work in (*self._watching.values(), *self._warming.values()):
+            idle_work.cancel()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._stop_seconds):
+                if not told:
+                    await self._worlds.tell_players(_STOPPING)
+                while self._tasks:
+                    await asyncio.wait(self._tasks)
+        return list(self._running)
+
     async def stop(self) -> None:
         while tasks := [*self._tasks, *(task for task in self._watching.values() if not task.done())]:
             for task in tasks:
@@ -117,7 +142,7 @@ class TurnClock:
         return self._locks.setdefault(key, asyncio.Lock())
 
     def _watch(self, world: str) -> None:
-        if world not in self._watching or self._watching[world].done():
+        if not self._load.stopping and (world not in self._watching or self._watching[world].done()):
             _keep(self._watching, world, asyncio.create_task(self._keep_time(world)))
 
     async def _keep_time(self, world: str) -> None:
@@ -146,7 +171,7 @@ class TurnClock:
         self._start(ticket)
 
     def _start(self, ticket: Ticket) -> None:
-        if ticket in self._held:
+        if ticket in self._held or self._load.stopping:
             return
         self._held.add(ticket)
         self._running.add(ticket)
@@ -160,7 +185,7 @@ class TurnClock:
         self._running.discard(ticket)
 
     def _warm(self, ticket: Ticket) -> None:
-        if self._warms and all(each.world != ticket.world for each in self._running):
+        if self._warms and not self._load.stopping and all(each.world != ticket.world for each in self._running):
             if earlier := self._warming.get(ticket.world):
                 earlier.cancel()
             _keep(self._warming, ticket.world, self._spawn(ticket.world, self._agent.warm(ticket)))
@@ -179,10 +204,16 @@ class TurnClock:
     async def _run(self, ticket: Ticket) -> None:
         world, subject = ticket.world, ticket.subject
         structlog.contextvars.bind_contextvars(world=world, turn=ticket.turn)
-        own = self._lock((world, subject))
+        own, stored = self._lock((world, subject)), time.monotonic()
         moved = own.locked() or ticket.place is None
         async with own, self._lock((world, await self._worlds.place_of(world, subject) if moved else ticket.place)):
-            narrating = await self._play(ticket)
+            self._load.waits.add(time.monotonic() - stored)
+            self._load.playing += 1
+            try:
+                narrating = await self._play(ticket)
+            finally:
+                self._load.playing -= 1
+        self._load.turns.add(time.monotonic() - stored)
         self._running.discard(ticket)
         self._watch(world)
         if narrating:
