@@ -89,6 +89,7 @@ class Play(Section):
     reveal_seconds: float = Field(12, ge=0, le=120)
     fight_turn_seconds: float = Field(180, gt=0)
     away_seconds: float = Field(30, gt=0)
+    idle_seconds: float = Field(600, gt=0)
 
 
 class Speech(Section):
@@ -199,6 +200,8 @@ class Settings(System, BaseSettings):
     cache_dir: FullPath = Field(default_factory=lambda: platformdirs.user_cache_path("tablestage"))
     store_url: StoreUrl | None = None  # Without it, files in `data_dir`.
     operator_port: int = Field(0, ge=0, le=65535)
+    metrics_key: Annotated[SecretStr, Field(min_length=16)] | None = None
+    stop_seconds: float = Field(60, ge=0)
     dev: bool = False  # Opens the development interface on the operator's listener.
     discord: Discord | None = None
     log_level: Literal["debug", "info", "warning", "error"] | None = None

@@ -34,9 +34,11 @@ class Apps:
         from tablestage.gateway.agents.endpoint import agent_routes
         from tablestage.gateway.agents.tokens import token_routes
         from tablestage.gateway.operator.app import operator_app
+        from tablestage.gateway.operator.load import load_routes
         from tablestage.gateway.operator.models import model_routes
         from tablestage.gateway.players.app import player_app
         from tablestage.gateway.players.house import House
+        from tablestage.gateway.readiness import Readiness, health_routes
 
         further = self.settings.gateways[intercom.number - 1] if intercom and intercom.number else None
         site = self.site.at(further) if further else self.site
@@ -44,6 +46,8 @@ class Apps:
         house = House(self.settings, site, self.roster, connections, worlds, clock, speech, engine, notes)
         players = player_app(house)
         players.include_router(agent_routes(house, worlds))
+        readiness = Readiness(self.settings, self.access, clock, engine)
+        players.include_router(health_routes(readiness, detailed=False))
         if further:
             return {(site.listen, site.port): players}
         desk = Desk(
@@ -52,4 +56,6 @@ class Apps:
         operator = operator_app(desk)
         operator.include_router(token_routes(house, worlds))
         operator.include_router(model_routes(self.access))
+        operator.include_router(health_routes(readiness, detailed=True))
+        operator.include_router(load_routes(readiness))
         return {(self.site.listen, self.site.port): players, (LOOPBACK, self.panel.port): operator}

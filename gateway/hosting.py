@@ -4,7 +4,7 @@ import asyncio
 import json
 import secrets
 import sys
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -20,6 +20,7 @@ from tablestage.config.settings import EngineAddress, Settings
 from tablestage.gateway.apps import Apps
 from tablestage.gateway.operator.desk import Panel
 from tablestage.gateway.site import Site
+from tablestage.gateway.stopping import Attend, Drain, attend_until_stopped
 from tablestage.inference.fleet.plan import prepare
 from tablestage.inference.images.painter import Painter
 from tablestage.runtime.content.packs import STARTER, load_pack
@@ -37,7 +38,8 @@ class Host:
     site: Site
     panel: Panel
     roster: Roster
-    attend: Callable[[], Coroutine[Any, Any, None]]
+    attend: Attend
+    drain: Drain
 
     def join_link(self) -> str:
         return self.site.link(invite=self.roster.standing_invite(self.world, "player").code)
@@ -68,7 +70,7 @@ def keep_hosting(
                 if last is None or last.site != host.site:
                     announce(host)
                 last, pack, world, working, problem = host, None, host.world, read_saved(data_dir), ""
-                asyncio.run(host.attend())
+                attend_until_stopped(host.attend, host.drain, settings.stop_seconds)
         except UserError as error:
             if working is None:
                 raise
@@ -107,7 +109,7 @@ def hosting(settings: Settings, pack: str | None, world: str | None, panel: Pane
         note = Shelf.of(settings).host_notes / f"{name}.json"
         write_private(note, json.dumps({"url": panel.url, "token": panel.token}))
         try:
-            yield Host(name, site, panel, roster, troupe.attend)
+            yield Host(name, site, panel, roster, troupe.attend, troupe.clock.drain)
         finally:
             note.unlink(missing_ok=True)
             asyncio.run(troupe.stop())

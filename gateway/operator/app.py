@@ -31,8 +31,11 @@ def operator_app(desk: Desk) -> FastAPI:
         if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
             raise HTTPException(403, "The panel takes requests from its own page only.")
         token = request.query_params.get("token") or request.headers.get("Authorization", "").removeprefix("Bearer ")
-        is_asset = request.scope["path"].startswith(("/common/", "/operator/"))
-        if not (is_asset or hmac.compare_digest(token.encode(), desk.panel.token.encode())):
+        path, keys = request.scope["path"], [desk.panel.token]
+        if path in ("/metrics", "/ready") and desk.settings.metrics_key:
+            keys.append(desk.settings.metrics_key.get_secret_value().strip())
+        is_open = path.startswith(("/common/", "/operator/")) or path == "/health"
+        if not (is_open or any(token and hmac.compare_digest(token.encode(), key.encode()) for key in keys)):
             raise HTTPException(401, "This needs the token in the operator link.")
 
     app = listener(guard, "operator")

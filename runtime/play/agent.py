@@ -11,6 +11,7 @@ from tablestage.runtime.kernel.commands import Act, Exchange, Proceed, Stake
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.play.consulting import CONSULTING, consult
 from tablestage.runtime.play.living.counsel import counsel
+from tablestage.runtime.play.load import Pooled, PoolLoad
 from tablestage.runtime.play.narration import narrate
 from tablestage.runtime.play.outside.errands import run_errand
 from tablestage.runtime.play.outside.structured import reading_of
@@ -60,6 +61,9 @@ class PlayAgent:
             turn.errors.append(error)
         errors = turn.complaints()
         await self._crew.worlds.close(step, Closing("completed", [*turn.notices, *errors], turn.held, turn.calls))
+
+    async def pool_load(self) -> PoolLoad:
+        return self._crew.personas.load if isinstance(self._crew.personas, Pooled) else PoolLoad()
 
     async def narrate(self, ticket: Ticket) -> None:
         structlog.contextvars.bind_contextvars(world=ticket.world, turn=ticket.turn)

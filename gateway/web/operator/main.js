@@ -5,12 +5,13 @@ import { api } from "./api.js";
 import { corrections } from "./corrections.js";
 import { draft } from "./draft.js";
 import { fork } from "./fork.js";
+import { load } from "./load.js";
 import { models } from "./models.js";
 import { review } from "./review.js";
 import { audit, campaign, people, security } from "./table.js";
 import { system } from "./system.js";
 
-const SECTIONS = { People: people, Review: review, Campaign: campaign, Security: security, Draft: draft, Corrections: corrections, Audit: audit, Fork: fork, Models: models, System: system };
+const SECTIONS = { People: people, Review: review, Campaign: campaign, Security: security, Draft: draft, Corrections: corrections, Audit: audit, Fork: fork, Load: load, Models: models, System: system };
 const REFRESH_MS = 3000;
 
 const [controls, problem, section] = ["controls", "problem", "section"].map((id) => document.getElementById(id));
@@ -26,7 +27,7 @@ let drawn = "";
 async function draw(name = current, onlyIfChanged = false) {
   current = name;
   const path = `worlds/${encodeURIComponent(picker.value)}`;
-  const table = ["Review", "Models"].includes(name) ? null : await api(path); // Libraries and models belong to no table.
+  const table = ["Review", "Load", "Models"].includes(name) ? null : await api(path); // Libraries and models belong to no table.
   const state = JSON.stringify([name, table]);
   if (name !== current || (onlyIfChanged && state === drawn)) return;
   drawn = state;

@@ -59,6 +59,11 @@ class Mail:
     def is_online(self, reader: Id) -> bool:
         return self._polls[reader] > 0 or time.monotonic() - self._polled.get(reader, float("-inf")) < _GONE_AFTER
 
+    @property
+    def is_awaited(self) -> bool:
+        """Whether anyone is connected, or a roll is still to be shown."""
+        return bool(self._holds) or any(map(self.is_online, self._polls))
+
     def away_for(self, reader: Id) -> float:
         return 0 if self._polls[reader] else time.monotonic() - self._left[reader]
 

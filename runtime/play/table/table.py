@@ -1,7 +1,7 @@
 """One open world. Every change goes through a batch, which is stored whole before anyone hears of it."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from typing import Any, Literal
@@ -34,6 +34,7 @@ class Table:
         self.recall = Recall(self.state)
         self.lore = Lore(store)
         self.spoiled = False  # The state has run ahead of the store, so the table must be opened again.
+        self.on_stored: Callable[[list[Entry]], None] = lambda _: None
         self.seats: dict[str, Id] = {}  # Each person's latest character.
         self._heirs: dict[Id, Id] = {}
         for entry in store.entries("seat"):
@@ -75,6 +76,7 @@ class Table:
         finally:
             self.mail.wake()
         self.mail.post(batch.entries)
+        self.on_stored(batch.entries)
         if self.state is not state:
             self.recall = Recall(self.state)
 
