@@ -1,8 +1,10 @@
 """What tables.py and soak.py share: a real host with many tables, a player at each, and its processes' costs."""
 
+import argparse
 import asyncio
 import json
 import os
+import shutil
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -10,6 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import harness
 import psutil
 from turn import lines, write_pack
 
@@ -65,13 +68,20 @@ class Venue:
         return spent
 
 
+def parsed(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    if harness.flags(args := parser.parse_args()):
+        parser.error("this runs on a stand-in, with settings of its own: leave out --model-url, --model and --config")
+    return args
+
+
 @contextmanager
 def venue(settings: Settings, tables: int, delay: float, given: dict[str, object]) -> Iterator[Venue]:
     """`given` are the host's settings, by their names in the environment. The stand-in is no process of the host's."""
     pack = load_pack(str(write_pack(settings.data_dir / "hall", PERSONAS)))
     names = [f"table-{number}" for number in range(tables)]
-    for name in names:
-        found(Shelf.of(settings), name, pack)
+    found(shelf := Shelf.of(settings), names[0], pack)
+    for name in names[1:]:
+        shutil.copy(shelf.path(names[0]), shelf.path(name))
     key = Roster.of(settings).new_key(HOST)
     os.environ.update({f"TABLESTAGE_{name.upper()}": json.dumps(value) for name, value in given.items()})
     with standin_process(delay) as url:

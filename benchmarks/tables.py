@@ -13,7 +13,7 @@ import time
 from typing import Any
 
 import harness
-from crowd import LINES, Player, Venue, by_kind, venue
+from crowd import LINES, Player, Venue, by_kind, parsed, venue
 
 DELAY = 0.5
 
@@ -54,7 +54,7 @@ async def main() -> None:
     parser.add_argument("--pool", type=int, default=32, help="pool.size")
     parser.add_argument("--shards", type=int, default=1)
     parser.add_argument("--view", action="store_true", help="players ask for the scene and sheet, as browsers do")
-    args = parser.parse_args()
+    args = parsed(parser)
     given: dict[str, object] = {"pool__size": args.pool, "shards": args.shards}
     players: list[Player] = []
     steps = []
