@@ -8,6 +8,8 @@ from tablestage.runtime.kernel.quoting import is_quoted_from
 from tablestage.runtime.kernel.things import Fact, Knowledge
 
 _SHORTEST_CLAIM = 12
+# Shared, because a world keeps one for each hearer of each sentence.
+_SAID, _HEARD = Knowledge(source="said"), Knowledge(source="heard", confidence=0.5)
 
 
 def speak(frame: Frame, act: Act) -> None:
@@ -30,8 +32,8 @@ def speak(frame: Frame, act: Act) -> None:
     )
     if len(act.text) >= _SHORTEST_CLAIM and not only_asks:
         claim = establish(frame, Fact(text=act.text, standing="claimed", speaker=act.actor))
-        teach(frame, [act.actor], claim, Knowledge(source="said"))
-        teach(frame, hearers, claim, Knowledge(source="heard", confidence=0.5))
+        teach(frame, [act.actor], claim, _SAID)
+        teach(frame, hearers, claim, _HEARD)
 
 
 def gesture(frame: Frame, act: Act) -> None:
