@@ -7,6 +7,8 @@ import unicodedata
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from tablestage.gateway.cli.main import app
@@ -112,6 +114,10 @@ def test_the_way_that_files_were_saved_makes_no_difference(copy, pack):
     edit(copy / "campaign.md", 'lines:\n  - "harm to children"', "lines: harm to children")
     edit(copy / "locations/towpath.md", "[market-square, heron-weir]", "Market-Square, heron-weir")
     edit(copy / "encounters/toll-on-the-towpath.md", "[dorrit-vane]", "dorrit-vane")
+    edit(copy / "campaign.md", "tier: family_friendly", "tier: Family-Friendly")
+    edit(copy / "campaign.md", 'level_range: "3-4"', "level_range: {min: 3, max: 4}")
+    edit(copy / "campaign.md", 'level_range: "4"', "level_range: [4, 4]")
+    edit(copy / "npcs/pim.md", "location: mill", "location: [[mill]]\nside_quest: false")
     for file in list(copy.rglob("*.md")):
         text = re.sub(r"(?m)^[a-z_]+:", lambda key: key[0].title(), file.read_text())
         file.write_text(unicodedata.normalize("NFD", text), encoding="utf-8-sig", newline="\r\n")
@@ -153,3 +159,34 @@ def test_check_reports_every_problem_at_once(copy, tmp_path):
     assert "The nearest is `maeve-brannoch`" in report.warnings[0]
     assert "no way leads from `eel-and-lantern`" in report.warnings[3]
     assert CliRunner().invoke(app, ["pack", "check", str(copy), "--data-dir", str(tmp_path)]).exit_code == 1
+
+
+def test_a_state_file_that_was_typed_loosely_is_the_same_state(copy, pack):
+    statuses = {"the-grey-sister": "Dormant", "Old Tench": " Dead. ", "maeve-brannoch": {"status": "alive"}}
+    state = {"Flags": {"days_of_low_water": 9.0, "sluice_open": "False"}, "npc_status": statuses}
+    (copy / "state.json").write_text(json.dumps(state))
+    assert load_pack(str(copy)) == pack
+
+
+KEYS = {
+    "campaign": ["title", "level_range", "tone", "lines", "author", "chapters", "pvp_policy", "player", "start"],
+    "locations/a": ["connections", "chapter", "side_quest", "name", "within"],
+    "npcs/b": ["location", "stat_block_ref", "voice", "chapter", "name"],
+    "encounters/c": ["location", "involves", "min_players", "max_players", "side_quest"],
+}
+VALUES = st.recursive(
+    st.sampled_from([None, True, 0, 3, 1.5, "", " ", "a", "b", "a, b", "-", "{x}", "雨", "wolves"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["id", "to", "title"]), inner),
+    max_leaves=3,
+)
+
+
+@given(st.lists(st.tuples(st.sampled_from([(file, key) for file in KEYS for key in KEYS[file]]), VALUES), max_size=3))
+def test_any_value_under_any_key_loads_or_is_reported(tmp_path_factory, changes):
+    files = dict.fromkeys(KEYS, "")
+    for (file, key), value in changes:
+        files[file] += f"{key}: {json.dumps(value, ensure_ascii=False)}\n"
+    files = {name: f"{keys}\n---\nA cold room. Two wolves attack." for name, keys in files.items()}
+    report = check_pack(write_pack(folder := tmp_path_factory.mktemp("pack"), files), folder)
+    assert all(re.match(r".+\.md:\d+: \S", problem) for problem in report.problems)
+    assert report.places == 1

@@ -19,6 +19,7 @@ MAX_DEPTH = 32
 M = TypeVar("M", bound=BaseModel)
 Where = tuple[str | int, ...]
 
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f]")
 _FENCED = re.compile(r"\A(\s*---[ \t]*\n)(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 
 
@@ -67,7 +68,7 @@ class Spot:
         problem = {
             "missing": f"`{key}` is missing. Add it.",
             "extra_forbidden": f"`{key}` is not a key that belongs here. See docs/packs.md.",
-            "string_type": f"`{key}` must be text. Put it in quotes.",
+            "string_type": f"`{key}` must be one piece of text. Put it in quotes.",
         }.get(mistake["type"], f"`{key}`: {mistake['msg'].removeprefix('Value error, ')}.")
         return self.at(*mistake["loc"]).error(problem)
 
@@ -138,7 +139,9 @@ def read_markdown(file: Path) -> Document:
         raise PackError(file, line, f"the YAML can't be read ({error.problem}). {mend}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise PackError(file, first_line, f"the YAML can't be read ({str(error).splitlines()[0]}).") from None
-    return _document(Spot(file, root, first_line), data, fenced[3].strip())
+    return _document(
+        Spot(file, root, first_line), data, "\n".join(line.rstrip() for line in fenced[3].strip().split("\n"))
+    )
 
 
 def read_json(file: Path) -> Document:
@@ -146,7 +149,8 @@ def read_json(file: Path) -> Document:
     try:
         data = json.loads(text)
     except json.JSONDecodeError as error:
-        raise PackError(file, error.lineno, f"the JSON can't be read ({error.msg}).") from None
+        mend = "JSON has double quotes, no comments, and no comma after a last item."
+        raise PackError(file, error.lineno, f"the JSON can't be read ({error.msg}). {mend}") from None
     except RecursionError:
         raise PackError(file, 1, "it is nested too deeply.") from None
     try:  # JSON is YAML, which knows its lines.
@@ -167,7 +171,8 @@ def _text(file: Path) -> str:
         if file.stat().st_size > MAX_BYTES:
             raise PackError(file, 1, f"it is over {MAX_BYTES:,} bytes. Split it.")
         # Word processors and macOS leave these, and they look the same as what the author meant.
-        return unicodedata.normalize("NFC", file.read_text(encoding="utf-8-sig")).replace("\xa0", " ")
+        text = unicodedata.normalize("NFC", file.read_text(encoding="utf-8-sig")).replace("\xa0", " ")
+        return _UNPRINTABLE.sub("", text)
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise PackError(file, line, "it is not UTF-8. Save it as UTF-8.") from None

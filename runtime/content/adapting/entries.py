@@ -9,8 +9,9 @@ import regex
 from pydantic import Field
 
 from tablestage.runtime.content import specs as s
+from tablestage.runtime.content.adapting.loosening import loosened
 from tablestage.runtime.content.documents import Document, PackError, Spot, holder_of, validated
-from tablestage.runtime.content.notes.sentences import Sentence, sentences_of
+from tablestage.runtime.content.notes.sentences import MOST_READ, Sentence, sentences_of
 from tablestage.runtime.content.seeding import no_such
 from tablestage.runtime.kernel.names import fold
 
@@ -137,13 +138,7 @@ def listed(value: Any) -> list[Any]:
 
 def vetted(document: Document, spec: type[s.Spec], problems: Problems) -> Entry:
     """Notes every mistake in a file's keys, and leaves out the keys that have them."""
-    data = dict(document.data)
-    for key in ("tone", "voice"):
-        if isinstance(words := data.get(key), list) and all(isinstance(word, str) for word in words):
-            data[key] = ", ".join(words)
-    if isinstance(place := data.get("location"), list) and len(place) < 2:
-        data["location"] = next(iter(place), "")
-    data = {key: value for key, value in data.items() if value != "" or key == "id"}
+    data = loosened(document.data, document.spot.file.stem)
     if problems.forgiving and str(data.get("pvp_policy")).lower() == "pvp_with_consent":
         unknown = document.spot.at("pvp_policy").error("players can't consent to fight here. Use `pvp_allowed`.")
         problems.doubt(unknown, "Until then it is `pve_only`.")
@@ -153,6 +148,9 @@ def vetted(document: Document, spec: type[s.Spec], problems: Problems) -> Entry:
         _prune(document.spot, each, model, problems)
     data.setdefault("id", document.spot.file.stem)
     is_derived = problems.forgiving or data.keys() <= _SHARED_WITH_OTHER_HOSTS
+    if is_derived and len(document.body) > MOST_READ:
+        problem = f"only the first {MOST_READ:,} characters of notes become descriptions and facts. Split the file."
+        problems.warnings.append(document.spot.error(problem))
     return Entry(document.spot, data, document.body, Extras.model_validate(extras), is_derived)
 
 

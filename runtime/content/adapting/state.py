@@ -1,6 +1,10 @@
 """`state.json` as other hosts write it."""
 
+import json
 from typing import Any
+from unicodedata import normalize
+
+import regex
 
 from tablestage.runtime.content.adapting.draft import Draft
 from tablestage.runtime.content.adapting.entries import Entry, listed
@@ -40,11 +44,12 @@ def restated(draft: Draft, state: Document) -> Document:
             draft.problems.doubt(
                 spot.error(f"`{key}` is not a key that belongs here. See docs/packs.md."), "It is ignored."
             )
-    return Document(state.spot, {"flags": flags, "statuses": statuses})
+    return Document(state.spot, {"flags": dict(sorted(flags.items())), "statuses": dict(sorted(statuses.items()))})
 
 
 def _flags(draft: Draft, spot: Spot, given: Any) -> dict[str, Any]:
-    flags = given if isinstance(given, dict) else {str(name): True for name in listed(given)}
+    named = given if isinstance(given, dict) else {str(name): True for name in listed(given)}
+    flags = {name: _value(value, is_loose=draft.problems.forgiving) for name, value in named.items()}
     for name in [name for name, value in flags.items() if not isinstance(value, bool | int | str)]:
         if flags.pop(name) is not None:
             wrong = spot.at(name).error(f"`{name}` must be true, false, a whole number or text.")
@@ -52,8 +57,16 @@ def _flags(draft: Draft, spot: Spot, given: Any) -> dict[str, Any]:
     return flags
 
 
+def _value(value: Any, *, is_loose: bool) -> Any:
+    """9.0 is 9. In another host's pack, so is "9", and "false" is false."""
+    if is_loose and isinstance(value, str) and regex.fullmatch(r"(?i)true|false|0|-?[1-9][0-9]{0,8}", value.strip()):
+        return json.loads(value.lower())
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def _status(draft: Draft, spot: Spot, id: str, value: Any, flags: dict[str, Any], statuses: dict[str, Any]) -> None:
-    word = spelt((value.get("status") if isinstance(value, dict) else value) or "alive")
+    given = (value.get("status") if isinstance(value, dict) else value) or "alive"
+    word = spelt(normalize("NFKC", str(given)).strip(" ."))
     if not draft.problems.forgiving:
         statuses[id] = _MEANINGS.get(word, value)
     elif person := draft.people.find(spot, id, "It is ignored."):

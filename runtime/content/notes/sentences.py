@@ -9,6 +9,7 @@ import regex
 from tablestage.runtime.content.notes import cues
 from tablestage.runtime.kernel.frame import capitalised
 
+MOST_READ = 20_000  # In characters, of one body.
 LONGEST_SENTENCE = 1200  # A longer run of text is no sentence, and stays in the notes.
 
 _UNPRINTED = regex.compile(r"(?s)<!--.*?(?:-->|\Z)|%%.*?(?:%%|\Z)|```.*?(?:```|\Z)|<details.*?(?:</details>|\Z)")
@@ -135,7 +136,7 @@ def _plain(text: str) -> str:
 
 
 def _lines(body: str) -> list[str]:
-    body = _SPOILER.sub(r"\n\nSecret: \1\2\n\n", body)
+    body = _SPOILER.sub(r"\n\nSecret: \1\2\n\n", body[:MOST_READ])
     body = _UNDERLINED.sub(lambda found: f"{'#' if found[2] else '##'} {found[1]}", _UNPRINTED.sub("", body))
     return [line.strip() for line in body.strip().splitlines()]
 
