@@ -17,7 +17,6 @@ from tablestage.config.errors import UserError
 from tablestage.config.settings import Settings
 from tablestage.inference.fleet.layout import Spec
 from tablestage.inference.fleet.local import run_here
-from tablestage.inference.fleet.plan import cluster_head
 from tablestage.inference.fleet.runs import Berth, Run, Serving
 
 PLACING_SECONDS = 120
@@ -28,7 +27,7 @@ class ReplicaActor(Shell):
     def __init__(self, settings: Settings, spec: Spec, berth: Berth) -> None:
         super().__init__(settings)
         berth = replace(berth, cards=tuple(ray.get_runtime_context().get_accelerator_ids()["GPU"]))
-        if cluster_head(settings):
+        if settings.cluster.address:
             home = Path(pwd.getpwuid(os.getuid()).pw_dir)
             address = ray.util.get_node_ip_address()  # type: ignore[no-untyped-call]
             berth = replace(berth, address=address, home=home)
@@ -84,13 +83,13 @@ class RayPlacer:
         self._in_turn = asyncio.Lock()  # Large shares are asked for first, so that small ones don't break up a card.
 
     def cards(self) -> int:
-        if cluster_head(self._settings) and ray.is_initialized():  # Nodes come and go.
+        if self._settings.cluster.address and ray.is_initialized():  # Nodes come and go.
             self._cards = int(ray.cluster_resources().get("GPU", 0))
         return self._cards
 
     async def place(self, spec: Spec, name: str, key: str) -> Run:
         # On one machine, a replica that is added during play must not wait for a CPU that Ray was never told of.
-        cpus = self._settings.shares.model_server.cpus if cluster_head(self._settings) else 0
+        cpus = self._settings.shares.model_server.cpus if self._settings.cluster.address else 0
         async with self._in_turn:
             if not ray.is_initialized():  # Making an actor would start another Ray.
                 raise UserError("The host is stopping.")

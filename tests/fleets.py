@@ -11,7 +11,8 @@ from pathlib import Path
 import aiohttp
 import psutil
 
-from tablestage.inference.fleet.access import Order
+from tablestage.config.settings import Endpoint
+from tablestage.inference.fleet.access import Access, Order
 from tablestage.inference.fleet.asking import fleet_status, send_order
 from tablestage.inference.requests import Chat, Request, calling_for
 from tests.hosts import is_alive
@@ -62,6 +63,11 @@ async def processes_of(replica):
 
 async def all_gone(processes):
     await eventually(lambda: not any(map(is_alive, processes)), 30)
+
+
+def router_of(data_dir):
+    """The fleet of the host that is running there."""
+    return Watched(Access("vllm", router=Endpoint.model_validate_json((data_dir / "model-router.json").read_bytes())))
 
 
 class Watched:

@@ -52,7 +52,11 @@ def test_speech_falls_back_to_the_cpu_when_tensor_parallel_groups_take_every_car
 
 @pytest.mark.parametrize(
     ("profile", "gibs", "expected"),
-    [("one-gpu", [24], ([0.85], 0.15)), ("several-gpus", [24] * 4, ([0.75, 1, 1, 1], 0.25)), ("large-model", [80] * 2, ([2], 0))],
+    [
+        ("one-gpu", [24], ([0.85], 0.15)),
+        ("several-gpus", [24] * 4, ([0.75, 1, 1, 1], 0.25)),
+        ("large-model", [80] * 2, ([2], 0)),
+    ],
 )
 def test_each_profile_fits_the_machine_that_it_is_for(planned, profile, gibs, expected):
     assert shares(planned(gibs, PROFILES / f"{profile}.toml")) == expected
@@ -68,11 +72,26 @@ def test_each_profile_fits_the_machine_that_it_is_for(planned, profile, gibs, ex
         (("24/24",), {"python": sys.executable}, "mine.gguf", "the model is a GGUF file"),
     ],
 )
-def test_the_embedded_server_is_chosen_with_the_reason(monkeypatch, cards, vllm, model, why):
+def test_the_embedded_server_is_chosen_with_the_reason(monkeypatch, tmp_path, cards, vllm, model, why):
     fake_cards(monkeypatch, *cards)
     monkeypatch.setitem(sys.modules, "vllm", None)
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
     choice = choose(load_settings(vllm=vllm, model=model))
     assert (choice.backend, choice.passed_over) == ("embedded", why)
+
+
+def test_the_environment_of_make_vllm_is_found_without_a_setting(monkeypatch, tmp_path):
+    fake_cards(monkeypatch, "24/24")
+    (tmp_path / "vllm/bin").mkdir(parents=True)
+    (tmp_path / "vllm/bin/python").symlink_to(sys.executable)
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    assert prepare(load_settings()).access.backend == "vllm"
+
+
+def test_on_a_cluster_the_router_is_at_this_nodes_address_and_the_cards_may_be_elsewhere(planned):
+    cluster = {"address": "127.0.0.3:6380", "ip": "127.0.0.2", "token": "sixteen-letters!"}
+    plan = planned([], servers={"main": {"model": "fake/small", "replicas": 3, "gpus": 2}}, cluster=cluster)
+    assert plan.access.router.url.startswith("http://127.0.0.2:") and shares(plan)[0] == [2, 2, 2]
 
 
 def test_cards_that_the_host_may_not_use_are_not_counted(planned, monkeypatch):

@@ -17,7 +17,7 @@ from tablestage.inference.embedded.supervisor import EmbeddedServer, Launch
 from tablestage.inference.fleet.asking import fleet_status
 from tablestage.inference.fleet.cards import GIB, lack_of_room, take, visible_cards
 from tablestage.inference.fleet.layout import choose, vllm_python
-from tablestage.inference.fleet.plan import Plan, beside_a_host, cluster_head, prepare
+from tablestage.inference.fleet.plan import Plan, beside_a_host, prepare
 from tablestage.inference.fleet.vllm import installed_version
 from tablestage.inference.lanes import Models
 from tablestage.inference.requests import Call, Chat, ModelError, Request
@@ -99,7 +99,7 @@ async def _vllm(settings: Settings) -> AsyncIterator[Finding]:
             said = f"The running host's {replica.name} ({replica.model}) is {replica.state}. {replica.problem}"
             yield "FAIL" if replica.state == "failed" else "ok", harmless(said.strip())
         return
-    if not cluster_head(settings) and (python := vllm_python(settings)):
+    if not settings.cluster.address and (python := vllm_python(settings)):
         yield "ok", f"vLLM {await installed_version(python)}, run by {python}"
         if lack := _lack_of_room(plan):
             yield "FAIL", lack

@@ -62,7 +62,11 @@ def hosts_lanes(settings: Settings) -> tuple[LaneName, ...]:
 
 
 def vllm_python(settings: Settings) -> Path | None:
-    return settings.vllm.python or (Path(sys.executable) if importlib.util.find_spec("vllm") else None)
+    if settings.vllm.python:
+        return settings.vllm.python
+    if (made := Path(sys.prefix, "vllm", "bin", "python")).exists():  # By `make vllm`.
+        return made
+    return Path(sys.executable) if importlib.util.find_spec("vllm") else None
 
 
 def choose(settings: Settings) -> Choice:
@@ -93,7 +97,7 @@ def lay_out(settings: Settings, cards: Sequence[Card], *, here: bool, speech: bo
     python = vllm_python(settings)
     if here and not (python and python.is_file() and os.access(python, os.X_OK)):
         found = f"vllm.python is {python}, which is no program" if python else "vLLM is not installed"
-        raise UserError(f"{found}. Run `make vllm`, and set vllm.python to that environment's Python.")
+        raise UserError(f"{found}. Run `make vllm`, or set vllm.python to a Python that has it.")
     servers = settings.vllm.servers or {"main": VllmServer()}
     lanes, wanted = _lanes_of(servers, hosts_lanes(settings)), _speech_wants(settings) if speech else 0
     groups = []

@@ -2,11 +2,9 @@
 
 import json
 import secrets
-import socket
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
@@ -38,11 +36,12 @@ class Plan:
 def prepare(settings: Settings, *, batch: bool = False, alone: bool = False) -> Plan:
     """`alone` is for a command that starts no Ray. It has no speech, as a batch has none."""
     choice, lanes = choose(settings), hosts_lanes(settings)
-    head = None if alone else cluster_head(settings)
+    head = None if alone else settings.cluster.address
     access, limits = Access(choice.backend, batch=batch), settings.admission
     if choice.backend == "vllm":
         groups, speech = lay_out(settings, visible_cards(), here=head is None, speech=not (batch or alone))
-        plan = Plan(access, f"vLLM: {'; '.join(map(_in_words, groups))}", None, tuple(groups), speech)
+        words = f"vLLM: {'; '.join(map(_in_words, groups))} (its logs go to {settings.data_dir / 'model-logs'})"
+        plan = Plan(access, words, None, tuple(groups), speech)
     elif choice.backend == "embedded":
         model, why = settings.model or DEFAULT_MODEL, choice.passed_over
         plan = Plan(access, f"the embedded model {model}" + (f" (not vLLM: {why})" if why else ""))
@@ -58,7 +57,7 @@ def prepare(settings: Settings, *, batch: bool = False, alone: bool = False) -> 
             return plan
         spec = Spec("external", settings.model_url or "", limits.at_once or _UNLIMITED)
         plan = replace(plan, groups=(Group("external", lanes, (spec,)),))
-    address = _address_towards(head) if head else LOOPBACK
+    address = settings.cluster.own_ip if head else LOOPBACK
     router = Endpoint(url=url_of(address, free_port(0, address)), key=SecretStr(secrets.token_urlsafe(24)))
     return replace(plan, access=_through(router, plan))
 
@@ -90,10 +89,6 @@ def take_note_back(settings: Settings, router: Endpoint) -> None:
             _note(settings).unlink()
 
 
-def cluster_head(settings: Settings) -> str | None:
-    return getattr(getattr(settings, "cluster", None), "address", None)
-
-
 def url_of(address: str, port: int) -> str:
     return f"http://{f'[{address}]' if ':' in address else address}:{port}/v1"
 
@@ -110,18 +105,6 @@ def _through(router: Endpoint, plan: Plan) -> Access:
         if plan.access.backend != "external"
     }
     return replace(plan.access, router=router, own=own)
-
-
-def _address_towards(head: str) -> str:
-    """This machine's address, as the cluster sees it. Connecting a datagram socket sends nothing."""
-    try:
-        parts = urlsplit(f"//{head}")
-        family, kind, _, _, target = socket.getaddrinfo(parts.hostname, parts.port or 1, type=socket.SOCK_DGRAM)[0]
-        with socket.socket(family, kind) as probe:
-            probe.connect(target)
-            return str(probe.getsockname()[0])
-    except (OSError, ValueError) as error:
-        raise UserError(f"There is no way to the cluster at {head} ({error}). Check cluster.address.") from None
 
 
 def _in_words(group: Group) -> str:

@@ -76,7 +76,7 @@ async def installed_version(python: Path) -> str:
     process = await asyncio.create_subprocess_exec(python, "-P", "-c", asked, stdout=PIPE, stderr=DEVNULL)
     version = (await process.communicate())[0].decode().strip()
     if process.returncode:
-        raise UserError(f"{python} has no vLLM. Run `make vllm`, and set vllm.python to that environment's Python.")
+        raise UserError(f"{python} has no vLLM. Run `make vllm`, or set vllm.python to a Python that has it.")
     return version
 
 

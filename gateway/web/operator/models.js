@@ -32,7 +32,7 @@ export async function models() {
       await order(action, name, fields.model);
       box.close();
     }
-    const input = el("input", { name: "model", value: model, autocomplete: "off" });
+    const input = el("input", { name: "model", value: model, autocomplete: "off", autofocus: true });
     const box = dialog(title, form(go, field("Model", input, hint), el("div.row", el("button.primary", title), button("Cancel", () => box.close()))));
   }
 
