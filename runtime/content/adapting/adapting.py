@@ -56,7 +56,7 @@ def adapted(draft: Draft, given_state: Document | None) -> Adapted:
     if "start" in campaign.data:
         start = draft.places.find(campaign.spot.at("start"), campaign.data["start"], "It is ignored.")
     else:
-        start = given_state and state.stated_start(draft, given_state)
+        start = state.stated_start(draft, given_state) if given_state else None
     start = start or geography.likeliest_start(draft)
     campaign.data["start"] = start.id
     geography.survey(draft, start)

@@ -64,7 +64,7 @@ def calls(person: Entry) -> list[str]:
 def _as_written(entry: Entry, *, people: bool) -> str:
     """The id's words, with the accents and apostrophes that the body gives them."""
     spellings = {slug(word): word for word in reversed(regex.findall(r"[\p{L}\p{M}]+(?:['’]\p{L}+)?", entry.body))}
-    words = [spellings.get(slug(word), word).lower() for word in regex.split(r"[-_\s]+", entry.id) if word]
+    words = [str(spellings.get(slug(word), word)).lower() for word in regex.split(r"[-_\s]+", entry.id) if word]
     if people:
         words = [
             word if word in ("the", "of") else regex.sub(r"^(?:o['’])?.", lambda m: m[0].upper(), word)
