@@ -61,7 +61,9 @@ async def test_routines_arrive_change_and_stop_and_nothing_is_done_twice(table, 
     author.edit("npcs/bo.md", "routines: [{at", "routines: []\n# [{at")
     author.edit("npcs/bo.md", "can: net\n", "")
     done = await author.update(table)
-    assert (len(done.brought), done.left, may(table, "net"), table.state.agenda) == (2, (), [], ())
+    assert (len(done.brought), done.left, may(table, "net")) == (2, (), [])
+    await until(table, 4, 10.25)
+    assert table.thing("Bo").place == table.thing("yard").id
 
 
 async def test_the_steps_of_a_new_goal_wait_as_long_as_they_would_in_a_new_world(table, author):

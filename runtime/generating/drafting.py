@@ -286,7 +286,7 @@ class Draft:
             "id": self._own("challenge"),
             "location": self._id(self._sanctum.name),
             "when": [{"holds": self._id(prize.name)}, {"status": who, "is": "able"}],
-            "text": f"{rival.name}, the {rival.role}, has seen you, and wants {prize.the} kept from {self._patron.name}.",
+            "text": f"{rival.name}, the {rival.role}, sees you, and wants {prize.the} kept from {self._patron.name}.",
             "effects": [{"move": who, "to": "here"}, {"sway": who, "by": -2, "because": f"took {prize.the}"}],
         }
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, JsonValue
 
 from tablestage.runtime.kernel.affordances import Affordance, Case, Trigger
 from tablestage.runtime.kernel.gauges import Gauge
-from tablestage.runtime.kernel.life import Spring
+from tablestage.runtime.kernel.life import Council, News, Office, Pursuit, Ride
 from tablestage.runtime.kernel.things import Campaign, Commitment, Fact, FlagValue, Frozen, Id, Offer, Thing
 
 T = TypeVar("T")
@@ -40,7 +40,11 @@ class Edition(Frozen):
     gauges: tuple[Gauge, ...] = ()
     triggers: tuple[Trigger, ...] = ()
     flags: dict[str, FlagValue] = {}
-    springs: tuple[Spring, ...] = ()
+    pursuits: tuple[Pursuit, ...] = ()
+    offices: dict[str, Office] = {}
+    councils: dict[str, Council] = {}
+    news: dict[Id, News] = {}
+    rides: dict[Id, Ride] = {}
     permits: dict[Id, tuple[str, ...]] = {}  # By subject, the restricted verbs that are theirs without an office.
     extras: tuple[Extra, ...] = ()
 

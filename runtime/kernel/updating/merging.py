@@ -8,7 +8,6 @@ from tablestage.runtime.kernel.commands import Refused, Update
 from tablestage.runtime.kernel.declaring import teach
 from tablestage.runtime.kernel.editions import renumbered
 from tablestage.runtime.kernel.frame import Frame, capitalised
-from tablestage.runtime.kernel.living_updates import revive
 from tablestage.runtime.kernel.names import name_key
 from tablestage.runtime.kernel.things import Commitment, Fact, Id, Knowledge, Latched, Resource, Route, Subject, Thing
 from tablestage.runtime.kernel.updating.goods import restock
@@ -49,7 +48,7 @@ def update(frame: Frame, command: Update) -> Ledger:
     sides = base.campaign, pack.campaign, state.campaign
     if (campaign := ledger.merged("campaign", sides, _OF_CAMPAIGNS, _HELD_OF_CAMPAIGNS)) != state.campaign:
         frame.emit(e.Amended(campaign=campaign))
-    parts = {"goods": restock(ledger, added), **rewire(ledger), **revive(ledger)}
+    parts = {"goods": restock(ledger, added), **rewire(ledger), **reanimate(ledger)}
     ledger.left += [f"The {ledger.called(id)} stays: {STAYS}." for id in base.made() if id not in made]
     ids = base.campaign.ids | pack.campaign.ids
     if ids != base.campaign.ids and not ledger.brought:

@@ -15,8 +15,8 @@ def reanimate(ledger: Ledger) -> dict[str, object]:
     state = frame.state
     for office in (each for name, each in pack.offices.items() if each != state.offices.get(name)):
         _office(ledger, office)
-    for id, council in pack.councils.items():
-        _council(ledger, council.model_copy(update={"name": id}))
+    for council in pack.councils.values():
+        _council(ledger, council)
     for id in (id for id, each in pack.news.items() if each != state.news.get(id)):
         enliven(frame, pack.news[id])
         ledger.brought.append(f"Let the {ledger.called(id)} travel as news.")
@@ -24,7 +24,7 @@ def reanimate(ledger: Ledger) -> dict[str, object]:
         ledger.brought.append(f"{'Change' if id in state.rides else 'Add'} the ride {ledger.name(id)}.")
         enliven(frame, pack.rides[id])
     gone = [f"The office `{name}`" for name in base.offices if name not in pack.offices]
-    gone += (f"The council of {ledger.name(id)}" for id in base.councils if id not in pack.councils)
+    gone += (f"The council of {ledger.name(Id(id))}" for id in base.councils if id not in pack.councils)
     gone += (f"The news in the {ledger.called(id)}" for id in base.news if id not in pack.news)
     gone += (f"The ride {ledger.name(id)}" for id in base.rides if id not in pack.rides)
     ledger.left += [f"{each} stays: {STAYS}." for each in gone]
@@ -60,7 +60,7 @@ def _council(ledger: Ledger, new: k.Council) -> None:
     frame, state = ledger.frame, ledger.frame.state
     if (old := state.councils.get(new.name)) == new:
         return
-    ledger.brought.append(f"{'Change' if old else 'Add'} the council of {ledger.name(Id(new.name))}.")
+    ledger.brought.append(f"{'Change' if old else 'Add'} the council of {ledger.name(new.institution)}.")
     enliven(frame, new)
     if old and old.priorities != new.priorities:  # What its leader is weighing may name a priority that has gone.
         names, policy = {each.name for each in new.priorities}, state.policies.get(new.name, k.Policy())
