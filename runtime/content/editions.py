@@ -11,7 +11,6 @@ from tablestage.runtime.kernel.apply import apply
 from tablestage.runtime.kernel.commands import Found, Refusal
 from tablestage.runtime.kernel.decide import decide
 from tablestage.runtime.kernel.editions import Edition, Extra
-from tablestage.runtime.kernel.living_updates import permits_of, springs_of
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id
 
@@ -59,8 +58,12 @@ def founded_by(events: Iterable[e.Event]) -> Edition:
         gauges=tuple(state.gauges.values()),
         triggers=tuple(state.triggers.values()),
         flags=dict(state.flags),
-        springs=springs_of(state),
-        permits=permits_of(state),
+        pursuits=tuple(state.pursuits.values()),
+        offices=dict(state.offices),
+        councils=dict(state.councils),
+        news=dict(state.news),
+        rides=dict(state.rides),
+        permits={who: verbs for who in state.minds if (verbs := _own_verbs(state, who))},
         extras=tuple(extras),
     )
 
