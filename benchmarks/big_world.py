@@ -5,11 +5,15 @@ a fact, and lives in a house of five, whose head has coins and a daily routine. 
 gifts and walks. The same lines are then played in both, turn about, in the same inn with three Personas, and maps
 are drawn. The model is a stand-in that answers at once, and Ray is left out, so that neither
 hides a difference.
+
+Last, two days pass at once, so that every routine is due. The two turns after that are reported apart: each is
+followed by as much off-screen work as one gap allows.
 """
 
 import asyncio
 import multiprocessing
 import random
+import shutil
 import statistics
 import time
 from collections.abc import Iterator
@@ -29,7 +33,7 @@ from tablestage.runtime.kernel import commands as c
 from tablestage.runtime.kernel import things as t
 from tablestage.runtime.kernel.life import Deed, Pursuit
 from tablestage.runtime.kernel.state import State
-from tablestage.runtime.kernel.vocabulary import Mint
+from tablestage.runtime.kernel.vocabulary import Advance, Mint
 from tablestage.runtime.play.table.founding import found, open_table
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.worlds import Worlds
@@ -39,7 +43,7 @@ from tests.table import WORLD, local_table
 
 HOUSEHOLD = 5
 EVENTS_A_SUBJECT = 10
-WARM_UP = 10
+WARM_UP, STIRRING = 10, 2
 _SOUNDS = [first + second for first in "bdfgklmnprtv" for second in ("a", "e", "i", "o", "u")]
 BY = {"by": "operator", "source": "the benchmark"}
 
@@ -53,13 +57,11 @@ def settle(state: State, subjects: int) -> Iterator[c.Command]:
         if number % HOUSEHOLD == 0:
             last, street = street, state.next_id()
             yield c.Introduce(**BY, thing=t.Place(name=f"{next(names)} Farm", description="A low house and a yard."))
-            yield c.Introduce(**BY, thing=t.Route(name="lane", ends=(last, street)))
+            yield c.Introduce(**BY, thing=t.Route(name="lane", ends=(last, street), minutes=0))
         who, name, topic = state.next_id(), next(names), TOPICS[number % len(TOPICS)]
         character = t.Personality(character=f"You are a patient farmer who frets about {topic}.", voice="You drawl.")
         looks = {"role": "farmer", "description": "Weathered, in a patched coat."}
-        person = t.Subject(
-            name=name, proper=True, personality=character, place=street, **looks
-        )
+        person = t.Subject(name=name, proper=True, personality=character, place=street, **looks)
         yield c.Introduce(**BY, thing=person)
         yield c.Establish(**BY, fact=t.Fact(text=f"{name} has lost sleep over {topic}."), known_by=(who,))
         if number % HOUSEHOLD == 0:
@@ -124,7 +126,11 @@ async def time_turns(worlds: list[Settings], turns: int) -> tuple[list[dict[str,
         tables = [await stack.enter_async_context(local_table(each, models, None)) for each in worlds]
         sizes = [{"subjects": len(each.state.minds), "events": each.journal.seq} for each in tables]
         seconds: list[list[float]] = [[] for _ in tables]
-        for number, line in enumerate(lines(turns + WARM_UP)):
+        for number, line in enumerate(lines(WARM_UP + turns + STIRRING)):
+            for table in tables if number == WARM_UP + turns else ():
+                with table.worlds._turns(WORLD).table.batch(0) as batch:
+                    if refusal := batch.run(c.Decree(**BY, effects=(Advance(advance=2 * t.MINUTES_A_DAY),))):
+                        raise RuntimeError(f"The clock can't be moved on: {refusal}")
             for at in (0, 1) if number // 2 % 2 else (1, 0):
                 table, started = tables[at], time.perf_counter()
                 played = await table.play(line)
@@ -147,16 +153,24 @@ async def main() -> None:
     if args.subjects < 200 or min(args.turns, args.openings) < 1 or args.model_url:
         parser.error("this takes at least 200 subjects, a turn and an opening, and runs on the stand-in only")
     async with StandIn().serving() as standin, harness.scratch(args, model_url=standin.url) as settings:
-        folder, sizes = args.keep or settings.data_dir, (args.subjects // 10, args.subjects)
-        worlds = [settings.model_copy(update={"data_dir": folder / str(n), "store_url": None}) for n in sizes]
+        folder, sizes = settings.data_dir, (args.subjects // 10, args.subjects)
+        worlds = [
+            settings.model_copy(update={"data_dir": folder / str(n), "store_url": None}) for n in sizes
+        ]
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
             for world, subjects in zip(worlds, sizes, strict=True):
-                if not Shelf.of(world).exists(WORLD):
-                    fresh.submit(build, world, subjects).result()
+                kept = args.keep and args.keep / str(subjects)
+                if kept and kept.exists():
+                    shutil.copytree(kept, world.data_dir)
+                    continue
+                fresh.submit(build, world, subjects).result()
+                if kept:
+                    shutil.copytree(world.data_dir, kept)
             openings = [fresh.submit(time_to_open, worlds[1]).result() for _ in range(args.openings)]
         held, (small, large) = await time_turns(worlds, args.turns)
         megabytes = round(Shelf.of(worlds[1]).path(WORLD).stat().st_size / 1e6)
     for figures, seconds in zip(held, (small, large), strict=True):
+        figures["stirring_turn_ms"] = _ms(statistics.mean(seconds.pop() for _ in range(STIRRING)))
         figures |= {"median_turn_ms": _ms(statistics.median(seconds)), "slowest_turn_ms": _ms(max(seconds))}
     ratio = round(statistics.median(large) / statistics.median(small), 3)
     opens, opens_cpu = (round(statistics.median(each), 3) for each in zip(*openings, strict=True))

@@ -17,12 +17,12 @@ from tablestage.runtime.kernel.fates import Fate
 from tablestage.runtime.kernel.state import FIRST_FREE_ROLL, State
 from tablestage.runtime.rules.dice import draws, seed_digest
 from tablestage.runtime.store.interface import Damaged, Entry, Record, Snapshot, Store
+from tablestage.runtime.store.snapshots import state_from, text_of
 
 SNAPSHOT_EVERY = 1000
 KEPT_SECRET = ""  # What a fork reveals of a seed that its original still uses.
 
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)
-STATE = TypeAdapter(State)
 
 log = structlog.get_logger()
 
@@ -73,7 +73,7 @@ class Journal:
             records.append(Record(seq, body, digest))
         snapshot, rewound = None, events[-1] if events and isinstance(events[-1], Rewound) else None
         # A snapshot costs as much as the state is large, so they grow further apart as the journal grows.
-        if not rewound and seq - self._snapshot_at >= max(SNAPSHOT_EVERY, seq // 20):
+        if not rewound and seq - self._snapshot_at >= max(SNAPSHOT_EVERY, seq // 40):
             snapshot = self._snapshot(seq, digest)
         self.store.append(records, entries, snapshot)
         self.seq, self.digest = seq, digest
@@ -123,7 +123,7 @@ class Journal:
         return f"{self.store.name}: {self.seq} events and {replayed.rolls} rolls verified. Digest {self.digest}."
 
     def _snapshot(self, seq: int, digest: str) -> Snapshot:
-        body, self._snapshot_at = STATE.dump_json(self.state).decode(), seq
+        body, self._snapshot_at = text_of(self.state), seq
         return Snapshot(seq, body, chained(digest, body))
 
     def _replay(self) -> None:
@@ -154,7 +154,7 @@ class Journal:
             record = next(self.store.records(snapshot.seq - 1, snapshot.seq), None)
             if record and snapshot.digest == chained(record.digest, snapshot.body):
                 with suppress(ValidationError):
-                    return STATE.validate_json(snapshot.body), record.seq, record.digest
+                    return state_from(snapshot.body), record.seq, record.digest
             log.warning("a snapshot is damaged; replaying from further back", world=self.store.name)
         return None
 
