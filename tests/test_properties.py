@@ -11,7 +11,8 @@ from tablestage.runtime.kernel.acts import options
 from tablestage.runtime.kernel.apply import apply
 from tablestage.runtime.kernel.decide import decide
 from tablestage.runtime.kernel.state import State
-from tablestage.runtime.store.journal import EVENT, STATE
+from tablestage.runtime.store.journal import EVENT
+from tablestage.runtime.store.snapshots import STATE
 from tests.kernel import Bench, refused
 
 

@@ -11,7 +11,7 @@ from tablestage.runtime.play.living.chronicle import chronicle
 from tablestage.runtime.play.table.mail import AUDIENCE
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.store.interface import FORMAT_VERSION
-from tablestage.runtime.store.journal import STATE
+from tablestage.runtime.store.snapshots import plain
 
 Report = Literal["summary", "verify", "json", "markdown", "chronicle"]
 
@@ -33,7 +33,7 @@ def report(table: Table, kind: Report) -> str:
                 "events": journal.seq,
                 "digest": journal.digest,
             }
-            return json.dumps(head | {"state": STATE.dump_python(state, mode="json")}, indent=2, ensure_ascii=False)
+            return json.dumps(head | {"state": plain(state)}, indent=2, ensure_ascii=False)
         case "markdown":
             return story(table, [id for id in table.everyone() if id != AUDIENCE])
         case "chronicle":

@@ -18,7 +18,7 @@ from tablestage.runtime.play.table.inspecting import turn_report
 from tablestage.runtime.play.table.reseeding import reseed
 from tablestage.runtime.play.table.table import Batch, Table
 from tablestage.runtime.play.table.tables import Tables
-from tablestage.runtime.store.journal import STATE
+from tablestage.runtime.store.snapshots import plain
 
 _SOURCE = "the development interface"
 _FIXED = "The operator has fixed the dice. Rolls are not left to chance: whoever knows the seed can foresee them."
@@ -29,7 +29,7 @@ class Workshop(Tables):
         table, known = self._turns(asked.world).table, [each.name for each in fields(State)]
         if unknown := [part for part in asked.parts if part not in known]:
             raise UserError(f"The state has no part {unknown[0]!r}. It has: {', '.join(known)}.")
-        state = STATE.dump_python(table.state, mode="json", include=set(asked.parts) or None)
+        state = plain(table.state, asked.parts)
         return dev.StateReport(**dict(_head(table)), state=state)
 
     async def inspect_turn(self, asked: dev.InspectTurn) -> dev.TurnReport:
