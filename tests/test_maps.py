@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 import sys
+from shutil import copytree
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from tablestage.gateway.players.painting import png_of
 from tablestage.gateway.players.sheets import sheet_for
 from tablestage.inference.images.contract import Maturity
+from tablestage.runtime.content.editions import edition_of
 from tablestage.runtime.content.packs import load_pack
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.boards import feet_between
@@ -18,7 +20,7 @@ from tablestage.runtime.kernel.dungeons import plan_of
 from tablestage.runtime.kernel.sightlines import sees
 from tablestage.runtime.kernel.stepping import paths_from
 from tablestage.runtime.play.shots import shot_of
-from tests.fights import arena, current
+from tests.fights import ARENA, arena, current
 from tests.grids import board, bring, facing_frogs, far_room, grid_of, squares, stand, turn_of, where
 from tests.listeners import frame, listening, until
 from tests.table import WORLD, local_table
@@ -231,3 +233,13 @@ async def test_a_fork_and_a_restart_keep_the_grid_and_its_fog(settings, models):
         await table.worlds.fork(WORLD, turn, "twin")
         await table.worlds.open("twin", None)
         assert (await table.worlds.maps_for("twin", table.kit.player))[1] == grid
+
+
+async def test_an_update_that_moves_a_bystander_moves_their_token(table, tmp_path):
+    await facing_frogs(table)
+    varro = copytree(ARENA, tmp_path / "arena") / "npcs" / "varro.md"
+    for was, place in (("gate", "pit"), ("pit", "gate")):
+        varro.write_text(varro.read_text().replace(f"location: {was}", f"location: {place}"))
+        edition = edition_of(load_pack(str(tmp_path / "arena")))
+        await table.worlds.update(WORLD, edition, (await table.worlds.update(WORLD, edition, None)).token)
+        assert (table.thing("Varro").id in board(table).tokens) == (place == "pit")

@@ -81,6 +81,8 @@ def _touched(frame: Frame, before: State) -> Iterable[Id]:
             yield from filter(None, (each.place for each in frame.state.party()))
         elif isinstance(event, e.Declared) and isinstance(event.thing, Subject) and event.thing.place:
             yield event.thing.place
+        elif isinstance(event, e.Amended) and isinstance(event.thing, Subject):  # It may put a bystander elsewhere.
+            yield from (fight.place for fight in frame.state.fights)
         elif isinstance(event, e.Moved | e.SheetSet | e.Retired):
             states = (each for each in (before, frame.state) if event.who in each.things)
             yield from filter(None, (each.get(event.who, Subject).place for each in states))
