@@ -66,7 +66,8 @@ class Database:
             self._options: dict[str, Any] = _CLIENT | conninfo_to_dict(url.get_secret_value())
         except psycopg.Error:  # Its message may quote the password.
             raise UserError(_BAD_URL) from None
-        if "@" in self._options.get("host", "") or not re.fullmatch(r"[\d,]*", self._options.get("port", "")):
+        host, port = (str(self._options.get(part, "")) for part in ("host", "port"))
+        if "@" in host or not re.fullmatch(r"[\d,]*", port):
             raise UserError(_BAD_URL)
         self._idle: list[Connection] = []
         self._slots, self._starting = threading.Semaphore(MOST_CONNECTIONS), threading.Lock()

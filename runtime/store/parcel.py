@@ -73,7 +73,9 @@ def write_parcel(original: Original, company: Company, file: Path) -> Label:
             for record in _chain(original.name, paged(original.records, events), events):
                 packed.write(_RECORD.dump_json((record.seq, record.body, record.digest)) + b"\n")
             for each in paged(original.log, entries):
-                packed.write(_LOGGED.dump_json((*vars(each.entry).values(), each.journal_seq)) + b"\n")
+                e = each.entry
+                row = e.kind, e.turn, e.body, e.subject, e.key, e.number, each.journal_seq
+                packed.write(_LOGGED.dump_json(row) + b"\n")
                 entries -= 1
             if entries:
                 raise Damaged(f"The table log of {original.name!r} has gaps. Try `tablestage world recover`.")

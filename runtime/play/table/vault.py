@@ -37,9 +37,8 @@ class Vault(Tables):
         table = self._turns(world).table
         if lengths not in (None, table.store.lengths):
             raise Moved.on(world)
-        del self._open[world]
         table.spoiled = True
         table.mail.reveal(None)
         table.mail.wake()
-        table.store.close()
+        self._put_away(world)
         self._shelf.withdraw(world, lengths, kept_as)
