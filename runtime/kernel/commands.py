@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
-from tablestage.runtime.kernel.editions import Edition
 from tablestage.runtime.kernel.boards import Stride
+from tablestage.runtime.kernel.editions import Edition
 from tablestage.runtime.kernel.fates import Fate, RollNeeded
 from tablestage.runtime.kernel.gauges import Gauge
 from tablestage.runtime.kernel.life import Spring
@@ -230,6 +230,7 @@ class Withhold(Authored):
     commitments: tuple[Id, ...] = ()
     reasons: tuple[tuple[Id, Id], ...] = ()
     things: tuple[Id, ...] = ()
+    witnesses: tuple[Id, ...] = ()  # Of the percepts. With them, no other mind need be searched.
 
 
 Command = (

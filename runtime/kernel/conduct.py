@@ -21,10 +21,10 @@ def withhold(frame: Frame, command: Withhold) -> None:
     state = frame.state
     made = {id for id in command.things if state.things[id].invented}  # A pack's own text is under its warnings.
     memories: dict[Id, tuple[int, ...]] = {}
-    for who, mind in state.minds.items():
+    for who in state.minds if made or (command.percepts and not command.witnesses) else command.witnesses:
         offsets = tuple(
             each.offset
-            for each in mind.recent
+            for each in state.minds[who].recent
             if (sight.of.id in made if (sight := each.percept.sight) else each.percept in command.percepts)
         )
         memories |= {who: offsets} if offsets else {}

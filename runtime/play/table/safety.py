@@ -36,6 +36,7 @@ def raise_flag(batch: Batch, turns: Iterable[int], topic: str | None) -> None:
             by="operator",
             source=_SOURCE,
             percepts=tuple(event.percept for event in events if isinstance(event, e.Perceived)),
+            witnesses=tuple(sorted({id for each in events if isinstance(each, e.Perceived) for id in each.witnesses})),
             facts=tuple(dict.fromkeys(event.fact for event in events if isinstance(event, e.Learned))),
             commitments=tuple(event.commitment.id for event in events if isinstance(event, e.Committed)),
             reasons=tuple((event.who, event.toward) for event in events if isinstance(event, e.Swayed)),
