@@ -24,6 +24,7 @@ from tablestage.runtime.play.load import ClockLoad, ShardLoad
 from tablestage.runtime.play.outside.intents import Intent
 from tablestage.runtime.play.referee import Referee
 from tablestage.runtime.play.table.tickets import Step, Ticket
+from tablestage.runtime.store.interface import Missing, Unavailable
 
 _NUMBERS_KEPT = 4096
 _STOPPING = m.Notice(text="The host is stopping. Turns under way will finish, and nothing is lost.")
@@ -155,6 +156,8 @@ class TurnClock:
                         return
                     for ticket in beats:
                         self._start(ticket)
+        except (Missing, Unavailable):  # Whoever sits down again has it watched again.
+            return
         except Exception:
             log.exception("the turn clock lost sight of a fight", world=world)
 
@@ -231,6 +234,10 @@ class TurnClock:
                     try:
                         played = await self._agent.play(ticket)
                         return await self._initiative.run(played) if isinstance(played, Step) else played
+                    except Missing:  # The operator has taken the world away.
+                        return False
+                    except Unavailable:
+                        await asyncio.sleep(0.5)
                     except Exception:
                         log.exception("an attempt at the turn failed")
                         await asyncio.sleep(0.2)
