@@ -5,6 +5,7 @@ import asyncio
 import json
 import os
 import shutil
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -104,6 +105,8 @@ class Player:
             async for frame in frames:
                 if frame.type == "narrative.speech" and not frame.payload["own"]:
                     speakers.setdefault(frame.turn, set()).add(frame.payload["speaker"])
+                elif frame.type == "system.error":
+                    print(f"{frame.campaign_id}: {frame.payload['text']}", file=sys.stderr)
                 elif frame.type == "turn.closed" and (closing := self._closings.pop(frame.payload["input_id"], None)):
                     closing.set_result((frame.payload["status"], len(speakers.pop(frame.turn, ()))))
 
@@ -118,7 +121,9 @@ class Player:
         """The seconds until its turn closed. None unless it was completed, with an answer from every Persona."""
         began = time.perf_counter()
         closing = self._closings[await self._client.send(line.text)] = asyncio.Future()
-        await asyncio.wait([closing], timeout=PATIENCE)
+        await asyncio.wait([closing, self._listening], timeout=PATIENCE, return_when=asyncio.FIRST_COMPLETED)
+        if self._listening.done():
+            self._listening.result()
         return time.perf_counter() - began if closing.done() and closing.result() == ("completed", PERSONAS) else None
 
 
