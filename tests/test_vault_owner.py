@@ -2,14 +2,17 @@
 
 import asyncio
 import json
+from contextlib import closing
 
 import pytest
 from playwright.async_api import expect
 from typer.testing import CliRunner
 
 from tablestage.config.errors import UserError
+from tablestage.config.private import write_private
 from tablestage.gateway.cli.main import app
 from tablestage.runtime.store.shelf import Shelf
+from tablestage.runtime.vault.lore import Lore
 from tests.browsers import CHROMIUM, chromium
 from tests.listeners import OPERATOR_TOKEN
 from tests.vaults import seeded, written
@@ -22,13 +25,23 @@ NOTES = {
 }
 
 
-async def test_from_seeding_to_activating_on_the_command_line(settings, standin, tmp_path):
+@pytest.fixture(autouse=True)
+def logs_left_alone(monkeypatch):
+    monkeypatch.setattr("tablestage.gateway.cli.options.configure_logs", lambda *_: None)
+
+
+@pytest.fixture
+def run(settings):
+    async def run(*arguments):
+        shared = ["--data-dir", str(settings.data_dir), "--model-url", settings.model_url]
+        return (await asyncio.to_thread(CliRunner().invoke, app, [*shared, *arguments], catch_exceptions=False)).output
+
+    return run
+
+
+async def test_from_seeding_to_activating_on_the_command_line(run, tmp_path):
     root = written(tmp_path / "my vault", NOTES)
     before = {file: file.stat().st_mtime_ns for file in root.rglob("*")}
-
-    async def run(*arguments):
-        shared = ["--data-dir", str(settings.data_dir), "--model-url", standin.url]
-        return (await asyncio.to_thread(CliRunner().invoke, app, [*shared, *arguments], catch_exceptions=False)).output
 
     seed = ("world", "seed", "farm", "--vault", str(root))
     said = await run(*seed)
@@ -49,6 +62,31 @@ async def test_from_seeding_to_activating_on_the_command_line(settings, standin,
     assert "is active" in await run("world", "activate", "farm")
     assert "verified" in await run("world", "verify", "farm")
     assert {file: file.stat().st_mtime_ns for file in root.rglob("*")} == before
+
+
+async def test_an_exported_draft_keeps_its_review_and_its_notes(run, settings, tmp_path):
+    await seeded(settings, written(tmp_path / "vault", NOTES), (), "farm")
+    await run("world", "export", "farm", "--out", str(tmp_path / "parcel"))
+    await run("world", "import", str(tmp_path / "parcel"), "--to", "copy")
+    assert await run("world", "review", "copy") == await run("world", "review", "farm")
+    await run("world", "activate", "copy")
+    assert "verified" in await run("world", "verify", "copy")
+    with closing(Shelf.of(settings).open("copy")) as store:
+        assert Lore(store).bearing_on("burn the straw", "") == ["Barn: Straw."]
+
+
+async def test_the_commands_go_through_a_host_that_has_the_draft_open(run, settings, table, host, tmp_path):
+    await seeded(settings, written(tmp_path / "vault", NOTES), (), "farm")
+    await table.worlds.open("farm", None)
+    write_private(
+        Shelf.of(settings).host_notes / "farm.json", json.dumps({"url": host.panel.url, "token": OPERATOR_TOKEN})
+    )
+    await run("world", "drop", "farm", "Bo")
+    assert "(dropped) Bo" in await run("world", "review", "farm")
+    await run("world", "activate", "farm")
+    assert await table.worlds.personas("farm") == 1
+    with pytest.raises(UserError, match="already active"):
+        await run("world", "drop", "farm", "Ada")
 
 
 async def test_a_failed_seeding_leaves_no_world(settings, tmp_path):
