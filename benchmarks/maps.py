@@ -9,6 +9,8 @@ import argparse
 import asyncio
 import statistics
 import time
+from math import ceil
+from shutil import copytree, ignore_patterns
 from typing import Any
 
 from harness import options, report, scratch
@@ -49,7 +51,8 @@ async def sample(table: Any, players: list[Any]) -> tuple[float, float] | None:
 async def measure(args: argparse.Namespace) -> list[tuple[float, float]]:
     async with scratch(args, play={"warm_caches": False, "away_seconds": 600}) as settings:
         models = Models(settings)
-        async with local_table(settings, models, load_pack(str(ARENA)), seated=False) as table:
+        arena = copytree(ARENA, settings.data_dir / "arena", ignore=ignore_patterns("varro.md"))  # Its only Persona.
+        async with local_table(settings, models, load_pack(str(arena)), seated=False) as table:
             players = [await table.join(name, build=await ready_made(table, "fighter")) for name in NAMES]
             for each in players[1:]:
                 await each.play("follow Kit")
@@ -73,7 +76,7 @@ def main() -> None:
     parser.add_argument("--moves", type=int, default=40)
     args = parser.parse_args()
     feeds, wholes = (sorted(each) for each in zip(*asyncio.run(measure(args)), strict=True))
-    slow = wholes[int(0.95 * (len(wholes) - 1))]
+    slow = wholes[ceil(0.95 * len(wholes)) - 1]
     figures = {
         "model": "none",
         "grid": f"{SIDE} by {SIDE}",

@@ -31,11 +31,8 @@ def square_size(grid: m.MapGrid) -> int:
 
 def png_of(grid: m.MapGrid) -> bytes:
     size = square_size(grid)
-    kinds = [
-        [_SQUARES.index(square) + len(_SQUARES) * (lit == "*") for square, lit in zip(row, sight, strict=True)]
-        for row, sight in zip(grid.rows, grid.sight, strict=True)
-    ]
-    pixels = _tiles(size)[numpy.array(kinds)].swapaxes(1, 2).reshape(len(kinds) * size, -1)
+    kinds = _indices(grid.rows, _SQUARES) + len(_SQUARES) * _indices(grid.sight, " *")
+    pixels = _tiles(size)[kinds].swapaxes(1, 2).reshape(len(kinds) * size, -1)
     picture = Image.fromarray(pixels)
     picture.putpalette(_PALETTE)
     pen = ImageDraw.Draw(picture)
@@ -43,6 +40,11 @@ def png_of(grid: m.MapGrid) -> bytes:
         _draw(pen, token, (token.x - grid.left + 0.5) * size, (token.y - grid.top + 0.5) * size, size)
     picture.save(written := io.BytesIO(), "PNG", compress_level=1, bits=8)
     return written.getvalue()
+
+
+def _indices(rows: list[str], marks: str) -> NDArray[numpy.uint8]:
+    numbered = "".join(rows).encode().translate(bytes.maketrans(marks.encode(), bytes(range(len(marks)))))
+    return numpy.frombuffer(numbered, numpy.uint8).reshape(len(rows), -1)
 
 
 @cache

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import takewhile
 from math import dist
 
@@ -21,6 +22,7 @@ _EVERYWHERE = -1
 def paths_from(start: Cell, is_open: Callable[[Cell], bool], barred: frozenset[Cell] = frozenset()) -> Iterator[Path]:
     """The shortest to each square, the nearest first. No diagonal cuts a corner."""
     waiting, reached = deque[Path]([(start,)]), {start, *barred}
+    is_open = cache(is_open)
     while waiting:
         yield (path := waiting.popleft())
         x, y = path[-1]
