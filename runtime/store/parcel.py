@@ -69,13 +69,13 @@ def write_parcel(original: Original, company: Company, file: Path) -> Label:
     )  # fmt: skip
     try:
         with _replacing(file) as raw, gzip.GzipFile("", "wb", 3, raw) as packed:
-            packed.write(label.model_dump_json().encode() + b"\n")
+            packed.write(_as_line(label.model_dump_json().encode()))
             for record in _chain(original.name, paged(original.records, events), events):
-                packed.write(_RECORD.dump_json((record.seq, record.body, record.digest)) + b"\n")
+                packed.write(_as_line(_RECORD.dump_json((record.seq, record.body, record.digest))))
             for each in paged(original.log, entries):
                 e = each.entry
                 row = e.kind, e.turn, e.body, e.subject, e.key, e.number, each.journal_seq
-                packed.write(_LOGGED.dump_json(row) + b"\n")
+                packed.write(_as_line(_LOGGED.dump_json(row)))
                 entries -= 1
             if entries:
                 raise Damaged(f"The table log of {original.name!r} has gaps. Try `tablestage world recover`.")
@@ -150,6 +150,12 @@ def opened_parcel(file: Path) -> Iterator[Parcel]:
         raise UserError(f"Can't read {file}: {error.strerror}.") from None
     with raw:
         yield Parcel(file, gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw)
+
+
+def _as_line(row: bytes) -> bytes:
+    if len(row) >= LONGEST_LINE:
+        raise UserError(f"The world has a row of over {LONGEST_LINE // 2**20} MiB, which no import would take.")
+    return row + b"\n"
 
 
 def _what_is(first: bytes) -> str:
