@@ -4,11 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from tablestage.config.errors import UserError
 from tablestage.runtime.kernel.names import name_key
-from tablestage.runtime.kernel.things import Frozen
 from tablestage.runtime.vault.draft import Claim, Draft
 
 _MENDABLE = {
@@ -19,8 +18,10 @@ _MENDABLE = {
 }
 
 
-class Revision(Frozen):
+class Revision(BaseModel):
     """Whatever is left out stays as it is. Claims are given by number or by name."""
+
+    model_config = ConfigDict(extra="forbid")
 
     claims: tuple[str, ...] = Field(min_length=1, max_length=1000)
     dropped: bool | None = None
