@@ -46,7 +46,7 @@ def standing_of(status: pb.Status) -> Standing:
 
 def spot_of(spot: Spot | None) -> pb.Spot | None:
     if spot is None or spot.at is None:
-        return spot and pb.Spot()
+        return None if spot is None else pb.Spot()
     return pb.Spot(in_sight=True, distance=spot.feet, x=spot.at[0] * FEET, y=spot.at[1] * FEET)
 
 
