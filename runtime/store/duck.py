@@ -171,7 +171,14 @@ class DuckStore:
             yield from (Record(*row) for row in self._all(page, start, min(start + step, upto), starting))
 
     def first_break(self) -> int | None:
-        if broken := self._one(_FIRST_BREAK):
+        try:
+            with self._lock:
+                own = self._db.cursor()  # So that the world can be read meanwhile.
+            with own:
+                ((broken,),) = own.execute(_FIRST_BREAK).fetchall()
+        except duckdb.Error as error:
+            raise self._unreadable(error) from None
+        if broken:
             return int(broken)
         # A chain that has lost its end is still a chain, but the table log knows how far it went.
         held, known = self.lengths.events, self._one("SELECT max(journal_seq) FROM table_log")

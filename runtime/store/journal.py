@@ -6,6 +6,7 @@ chance outside the dice, so equal play gives equal digests.
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import structlog
@@ -53,13 +54,17 @@ class Journal:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        if broken := store.first_break():
-            raise self._damaged(f"event {broken} is missing or has been changed", broken)
         self._void: set[int] = set()  # The events that have been taken back.
-        for record in store.records(starting='{"type":"rewound"'):
-            if isinstance(event := self._read(record), Rewound):
-                self._void.update(range(max(event.to, 0) + 1, record.seq))
-        self._replay()
+        with ThreadPoolExecutor(1) as aside:  # In a large world, the check takes as long as all the rest.
+            checking = aside.submit(store.first_break)
+            try:
+                for record in store.records(starting='{"type":"rewound"'):
+                    if isinstance(event := self._read(record), Rewound):
+                        self._void.update(range(max(event.to, 0) + 1, record.seq))
+                self._replay()
+            finally:  # Whatever else a broken chain has caused, this is what to report.
+                if broken := checking.result():
+                    raise self._damaged(f"event {broken} is missing or has been changed", broken)
 
     def append(self, events: Sequence[Event], entries: Sequence[Entry]) -> None:
         """Store events that have been applied to `state`, with their table log entries.
@@ -73,7 +78,7 @@ class Journal:
             records.append(Record(seq, body, digest))
         snapshot, rewound = None, events[-1] if events and isinstance(events[-1], Rewound) else None
         # A snapshot costs as much as the state is large, so they grow further apart as the journal grows.
-        if not rewound and seq - self._snapshot_at >= max(SNAPSHOT_EVERY, seq // 40):
+        if not rewound and seq - self._snapshot_at >= max(SNAPSHOT_EVERY, seq // 64):
             snapshot = self._snapshot(seq, digest)
         self.store.append(records, entries, snapshot)
         self.seq, self.digest = seq, digest
