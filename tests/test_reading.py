@@ -243,3 +243,8 @@ async def test_no_line_crashes_the_interpreter(read):
 async def test_a_verb_of_aiming_is_no_attack_on_its_object(read, standin):
     standin.will("interpret", {"verb": "attack"})
     assert await read("I fire Ulf") == "ask"
+
+
+async def test_it_is_what_the_line_has_just_taken_and_not_what_was_carried_before(read):
+    line = "take the lantern and give it to Greta"
+    assert await read(line, ["silver coin"]) == "take lantern; give lantern Greta"

@@ -7,6 +7,7 @@ from fastapi import FastAPI, HTTPException
 from fastapi.responses import FileResponse, PlainTextResponse
 from starlette.requests import HTTPConnection
 
+from tablestage.gateway.operator.copying import copy_routes
 from tablestage.gateway.operator.desk import Desk
 from tablestage.gateway.operator.dev import dev_routes
 from tablestage.gateway.operator.drafts import draft_routes
@@ -15,7 +16,6 @@ from tablestage.gateway.operator.forks import fork_routes
 from tablestage.gateway.operator.reviews import review_routes
 from tablestage.gateway.operator.system import system_routes
 from tablestage.gateway.operator.tables import table_routes
-from tablestage.gateway.operator.vault import vault_routes
 from tablestage.gateway.pages import WEB, listener
 from tablestage.runtime.content.tiers import load_tiers
 from tablestage.runtime.play.table.reports import Report
@@ -45,7 +45,7 @@ def operator_app(desk: Desk) -> FastAPI:
     app.include_router(draft_routes(desk))
     app.include_router(fork_routes(desk))
     app.include_router(edit_routes(desk))
-    app.include_router(vault_routes(desk))
+    app.include_router(copy_routes(desk))
     if desk.settings.dev:
         app.include_router(dev_routes(desk.office, desk.clock))
 

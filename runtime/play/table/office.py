@@ -13,6 +13,7 @@ from tablestage.runtime.content.tiers import tier_named
 from tablestage.runtime.kernel.commands import Decree, Govern
 from tablestage.runtime.kernel.things import Governance, Id, Subject
 from tablestage.runtime.kernel.vocabulary import Retire
+from tablestage.runtime.play.table.copying import Copying
 from tablestage.runtime.play.table.cuts import cut_at
 from tablestage.runtime.play.table.drafts import Drafts
 from tablestage.runtime.play.table.editing import Editing
@@ -20,7 +21,6 @@ from tablestage.runtime.play.table.forking import Forked, write_fork
 from tablestage.runtime.play.table.inspecting import TurnLine, latest_lines
 from tablestage.runtime.play.table.mail import AUDIENCE
 from tablestage.runtime.play.table.reports import Report, report
-from tablestage.runtime.play.table.vault import Vault
 from tablestage.runtime.play.table.workshop import Workshop
 
 _TOLD = {
@@ -40,7 +40,7 @@ class Seated:
     status: str
 
 
-class Office(Drafts, Editing, Workshop, Vault):
+class Office(Drafts, Editing, Workshop, Copying):
     async def report(self, world: str, kind: Report) -> str:
         return report(self._turns(world).table, kind)
 
