@@ -14,8 +14,8 @@ from pydantic import TypeAdapter
 
 from tablestage.config.errors import UserError
 from tablestage.config.settings import Settings
+from tablestage.runtime.play.table.copying import Extent
 from tablestage.runtime.play.table.table import Table
-from tablestage.runtime.play.table.vault import Extent
 from tablestage.runtime.store.duck import LOCK_PATIENCE
 from tablestage.runtime.store.interface import Busy, Lengths, Logged, Moved, Record
 from tablestage.runtime.store.parcel import Original
