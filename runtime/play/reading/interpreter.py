@@ -133,7 +133,13 @@ class Interpreter:
 
 def with_focus(scene: Scene, act: Act) -> Scene:
     """The scene for the next clause, where "it" means what this act dealt with."""
-    return scene.model_copy(update={"focus": tuple(dict.fromkeys((*act.roles.values(), *scene.focus)))})
+    got = [act.roles[name] for name in ("item", "goods") if name in act.roles and act.verb in ("take", "trade")]
+    things = tuple(
+        seen.model_copy(update={"groups": (*seen.groups, "carried")}) if seen.id in got else seen
+        for seen in scene.things
+    )
+    focus = tuple(dict.fromkeys((*got, *act.roles.values(), *scene.focus)))
+    return scene.model_copy(update={"focus": focus, "things": things})
 
 
 def _having_named(scene: Scene, before: str) -> Scene:
