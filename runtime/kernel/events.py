@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from tablestage.runtime.kernel.affordances import Affordance, Case, Stakes, Trigger
-from tablestage.runtime.kernel.editions import Edition
 from tablestage.runtime.kernel.boards import Met, Plan, Token
+from tablestage.runtime.kernel.editions import Edition
 from tablestage.runtime.kernel.fates import Fate
 from tablestage.runtime.kernel.gauges import Gauge
 from tablestage.runtime.kernel.life import LifeEvent

@@ -155,7 +155,8 @@ class Turns:
             if refusals and name.startswith("errand:"):
                 memos = {**memos, WHY: str(refusals[0])}
             for key, body in {**memos, name: "refused" if refusals else "committed"}.items():
-                batch.note("step", turn.steps.setdefault(key, body), key=key)
+                if key not in turn.steps:
+                    batch.note("step", turn.steps.setdefault(key, body), key=key)
         return Committed(not refusals)
 
     def beat(self, subject: Id) -> int:
