@@ -154,9 +154,7 @@ async def main() -> None:
         parser.error("this takes at least 200 subjects, a turn and an opening, and runs on the stand-in only")
     async with StandIn().serving() as standin, harness.scratch(args, model_url=standin.url) as settings:
         folder, sizes = settings.data_dir, (args.subjects // 10, args.subjects)
-        worlds = [
-            settings.model_copy(update={"data_dir": folder / str(n), "store_url": None}) for n in sizes
-        ]
+        worlds = [settings.model_copy(update={"data_dir": folder / str(n), "store_url": None}) for n in sizes]
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
             for world, subjects in zip(worlds, sizes, strict=True):
                 kept = args.keep and args.keep / str(subjects)

@@ -48,7 +48,7 @@ class _Hosted:
     """A host's open world, as an `Original`."""
 
     def __init__(self, host: _Host) -> None:
-        extent = TypeAdapter(Extent).validate_json(host.ask("vault/extent"))
+        extent = TypeAdapter(Extent).validate_json(host.ask("copying/extent"))
         self._host, self.name, self.dice_seed, self.lengths = host, host.world, extent.dice_seed, extent.lengths
         self._records, self._log = TypeAdapter(list[Record]), TypeAdapter(list[Logged])
 
@@ -60,7 +60,7 @@ class _Hosted:
 
     def _page(self, part: str, after: int, upto: int) -> str:
         try:
-            return self._host.ask(f"vault/{part}?after={after}&upto={upto}")
+            return self._host.ask(f"copying/{part}?after={after}&upto={upto}")
         except (OSError, HTTPException):
             raise UserError(f"The host stopped while {self.name!r} was being read. Try again.") from None
 
@@ -90,7 +90,7 @@ def withdraw(settings: Settings, name: str, lengths: Lengths | None = None, kept
     """As `Shelf.withdraw`. Whoever is at the table is disconnected."""
 
     def through(host: _Host) -> None:
-        host.ask("vault/withdrawal", json.dumps({"lengths": lengths, "kept_as": kept_as}).encode())
+        host.ask("copying/withdrawal", json.dumps({"lengths": lengths, "kept_as": kept_as}).encode())
 
     _reach(settings, name, lambda patience: Shelf.of(settings).withdraw(name, lengths, kept_as, patience), through)
 
