@@ -61,8 +61,8 @@ def run_update(table: Table, pack: Edition, token: str | None) -> Preview:
 def _base(table: Table) -> Edition:
     for latest in reversed(list(table.store.records(starting='{"type":"updated"'))):
         return e.Updated.model_validate_json(latest.body).edition
-    activated = next(iter(table.store.records(starting='{"type":"activated"')), None)
-    return founded_by(EVENT.validate_json(each.body) for each in table.store.records(0, activated and activated.seq))
+    activated = next((each.seq for each in table.store.records(starting='{"type":"activated"')), None)
+    return founded_by(EVENT.validate_json(each.body) for each in table.store.records(0, activated))
 
 
 def _played(table: Table) -> frozenset[Id]:
