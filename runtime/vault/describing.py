@@ -68,7 +68,7 @@ async def describe_places(ledger: Ledger, asker: Asker, places: list[Entry]) -> 
 async def describe_people(ledger: Ledger, asker: Asker, people: list[Entry]) -> None:
     cued, asked = defaultdict[tuple[Entry, Kind], list[Passage]](list), {}
     for person in people:
-        rest = []
+        rest: list[Passage] = []
         for passage in person.open(""):
             kind = next((kind for kind, cue in _CUES.items() if cue.search(passage.text)), None)
             (cued[person, kind] if kind else rest).append(passage)

@@ -44,7 +44,7 @@ async def draft_from(vault: Vault, asker: Asker, wanted: Wanted) -> Draft:
     player = ledger.enter("player", part) if part else ledger.add("player", 0, None, text="Traveller")
     for entry in (*places, *people):
         ledger.enter("place" if entry.kind == "place" else "person", entry)
-    ledger.add("at", player, why and cited(why), to=ledger.numbers[start])
+    ledger.add("at", player, cited(why) if why else None, to=ledger.numbers[start])
     where = await _settle(ledger, asker, people, places, homes)
     local = await describe_places(ledger, asker, places)
     await describe_people(ledger, asker, [*people, *filter(None, [part])])

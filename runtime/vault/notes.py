@@ -194,8 +194,8 @@ class _Body:
         secrecy = max((each.secrecy for each in scopes), default=Secrecy.OPEN)
         slot = next((each.slot for each in reversed(scopes) if each.slot), "")
         if tags := TAG.findall(line):
-            alone = not plain(line) or label(plain(line)) == "tag"
-            self.note.tags += (tag for tag in tags if (alone or not secrecy_of(tag)) and not secrecy)
+            only_tags = not plain(line) or label(plain(line)) == "tag"
+            self.note.tags += (tag for tag in tags if (only_tags or not secrecy_of(tag)) and not secrecy)
             secrecy = max(secrecy, *map(secrecy_of, tags))
         if lead["task"] or line.startswith("[^") or _ASIDE.search(line, 2):
             secrecy = Secrecy.GM

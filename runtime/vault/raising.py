@@ -155,7 +155,7 @@ class Raising:
             **self._named(claim),
             controller="human" if is_player else "persona",
             role=role.lower() if role[1:].islower() else role,
-            pronoun=self._first(number, "pronoun") or "they",  # type: ignore[arg-type]
+            pronoun=self._first(number, "pronoun") or "they",
             stat_block_ref=self._first(number, "stats"),
             personality=t.Personality() if is_player else personality,
             place=self._ids[self._under[number, "at"][0].to],
