@@ -9,6 +9,7 @@ play: .venv/installed
 	@$(BIN)/tablestage serve --open $(ARGS)
 
 test: .venv/installed-convert
+	@$(BIN)/python -m compileall -q actors config gateway inference proto runtime  # Hosts start dozens of processes.
 	CUDA_VISIBLE_DEVICES= $(BIN)/pytest $(ARGS)
 
 # VLLM_PYTHON and VLLM_MODEL choose another vLLM and model. See docs/gpus.md.

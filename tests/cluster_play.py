@@ -16,7 +16,8 @@ from tablestage.config.errors import UserError
 from tablestage.config.loading import load_settings
 from tablestage.gateway.client import Client
 from tests.clusters import HEAD, WORKER, cluster, signal_all
-from tests.hosts import MILL, TABLESTAGE, is_alive, seated, serving, standin_process
+from tests.hosts import MILL, TABLESTAGE, is_alive, serving, standin_process
+from tests.table import seated
 
 WORLD = next(name for name in ("mill", "weir", "ford", "moor", "quay") if shard_of(name, 2) == 1)
 

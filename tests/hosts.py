@@ -1,18 +1,14 @@
 """Whole hosts, started as a user starts them."""
 
-import asyncio
 import os
 import signal
 import subprocess
 import sys
 import time
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
-
-from tablestage.gateway.client import Client
-from tests.table import Played
 
 TABLESTAGE = str(Path(sys.executable).with_name("tablestage"))
 ROOT = Path(__file__).parent.parent
@@ -71,23 +67,3 @@ def survivors(processes, seconds):
     while (alive := list(filter(is_alive, processes))) and time.monotonic() < deadline:
         time.sleep(0.1)
     return alive
-
-
-@asynccontextmanager
-async def seated(link):
-    client, frames = Client(link), Played()
-
-    async def collect():
-        async for frame in client.frames():
-            frames.append(frame)
-
-    async def play(line):
-        frames.clear()
-        await client.send(line)
-        await client.idle.wait()
-        return frames
-
-    collecting = asyncio.create_task(collect())
-    await client.idle.wait()
-    yield play, frames
-    collecting.cancel()

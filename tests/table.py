@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 from tablestage.actors.pool import PersonaPool
 from tablestage.config.settings import EngineAddress
+from tablestage.gateway.client import Client
 from tablestage.proto import messages as m
 from tablestage.runtime.play.agent import PlayAgent
 from tablestage.runtime.play.clock import TurnClock
@@ -164,3 +165,24 @@ async def local_table(settings, models, pack, dice_seed="seed", seated=True):
         await table.clock.stop()
         await table.worlds.shut()
         await table.rules.engine.close()
+
+
+@asynccontextmanager
+async def seated(link):
+    """At a table of a whole host."""
+    client, frames = Client(link), Played()
+
+    async def collect():
+        async for frame in client.frames():
+            frames.append(frame)
+
+    async def play(line):
+        frames.clear()
+        await client.send(line)
+        await client.idle.wait()
+        return frames
+
+    collecting = asyncio.create_task(collect())
+    await client.idle.wait()
+    yield play, frames
+    collecting.cancel()

@@ -11,8 +11,8 @@ import aiohttp
 import pytest
 
 from tests.conftest import MILL
-from tests.hosts import TABLESTAGE, is_alive, seated, serving, survivors
-from tests.table import Played
+from tests.hosts import TABLESTAGE, is_alive, serving, survivors
+from tests.table import Played, seated
 
 pytestmark = pytest.mark.host
 

@@ -11,6 +11,8 @@ from typer.testing import CliRunner
 from tablestage.config.errors import UserError
 from tablestage.config.private import write_private
 from tablestage.gateway.cli.main import app
+from tablestage.gateway.client import Client
+from tablestage.runtime.store.roster import Roster
 from tablestage.runtime.store.shelf import Shelf
 from tablestage.runtime.vault.lore import Lore
 from tests.browsers import CHROMIUM, chromium
@@ -81,6 +83,9 @@ async def test_the_commands_go_through_a_host_that_has_the_draft_open(run, setti
     write_private(
         Shelf.of(settings).host_notes / "farm.json", json.dumps({"url": host.panel.url, "token": OPERATOR_TOKEN})
     )
+    invite = Roster.of(settings).standing_invite("farm", "player").code
+    with pytest.raises(UserError, match="still a draft"):
+        await anext(Client(host.site.link(invite=invite)).frames())
     await run("world", "drop", "farm", "Bo")
     assert "(dropped) Bo" in await run("world", "review", "farm")
     await run("world", "activate", "farm")

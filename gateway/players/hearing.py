@@ -8,9 +8,11 @@ import base64
 import binascii
 from collections import deque
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import structlog
+from fastapi import WebSocketDisconnect
 
 from tablestage.config.errors import UserError
 from tablestage.gateway.players.house import House
@@ -128,8 +130,9 @@ class Hearing:
             log.error("a recording was lost", reason=type(error).__name__)  # A traceback could quote what was said.
             replies = refusal("speech_failed", _WORKER, id)
         del self._open[id]
-        for reply in replies:
-            await self._send(reply)
+        with suppress(WebSocketDisconnect, RuntimeError, TimeoutError):  # The speaker has gone meanwhile.
+            for reply in replies:
+                await self._send(reply)
 
     async def _heard(self, id: str, subject: Id, recording: _Recording) -> list[m.Payload]:
         house = self._house

@@ -21,6 +21,10 @@ from tablestage.runtime.vault.review import Review, review_of
 from tablestage.runtime.vault.revising import Revision, revised
 
 
+class StillADraft(UserError):
+    """Nobody can sit down yet."""
+
+
 class Drafts(Tables):
     async def review_draft(self, world: str) -> Review | None:
         return review(self._turns(world).table)
@@ -45,7 +49,7 @@ def must_be_playable(shelf: Shelf, name: str) -> None:
 
 
 def _still_a_draft(name: str) -> UserError:
-    return UserError(f"The world {name!r} is still a draft. Review it, then `tablestage world activate` it.")
+    return StillADraft(f"The world {name!r} is still a draft. Review it, then `tablestage world activate` it.")
 
 
 def must_be_free(shelf: Shelf, name: str, *, again: bool) -> None:
