@@ -26,6 +26,10 @@ _QUIET = {
     "RAY_AUTH_MODE": "token",
     "RAY_ENABLE_AUTO_CONNECT": "0",  # Or a call that comes after the shutdown would start another Ray.
     "RAY_worker_niceness": "0",  # At Ray's 15, any busy program on the machine starves the game.
+    # Ray's own statistics are for its dashboard, which we don't run, and cost something on every call.
+    "RAY_enable_metrics_collection": "0",
+    "RAY_event_stats": "0",
+    "RAY_task_events_report_interval_ms": "0",
     "RAY_DEDUP_LOGS": "0",
     "RAY_DISABLE_WORKER_LOG_PREFIX": "1",
     "ORT_DISABLE_TELEMETRY": "1",  # ONNX Runtime, in the speech actor, reports to its maker by default.

@@ -1,6 +1,7 @@
 """The two ends of a call between actors: a shell around a plain object, and a stand-in for that object elsewhere."""
 
 import asyncio
+import gc
 import pickle
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import suppress
@@ -24,6 +25,8 @@ class Shell:
 
     def __init__(self, settings: Settings) -> None:
         configure_logs(settings.log_level or "info", settings.log_file)
+        gc.freeze()  # What has been imported lasts, and a full collection that walked it would stall every table.
+        gc.set_threshold(10_000)
 
     async def ready(self) -> None:
         """Answers once the process is up."""

@@ -49,6 +49,7 @@ FUNCTION_WORDS = (
 )
 _NAMELESS = FUNCTION_WORDS | word_set("flat_adverbs")
 
+_LONGEST_KEPT = 300
 _SLIPS: dict[str, str] = _DATA["slips"]
 _SYNONYMS = [frozenset(line.split()) for kind in ("things", "places", "people") for line in _DATA[kind]]
 THINGS, PLACES, PEOPLE = (frozenset(" ".join(_DATA[kind]).split()) for kind in ("things", "places", "people"))
@@ -57,7 +58,7 @@ WEAPONS = frozenset().union(*(line for line in _SYNONYMS if "weapon" in line), w
 KNOWN = NOUNS.union(word_set("creatures"), INTANGIBLE, FUNCTION_WORDS, GESTURES, DEEDS, THINKING, OPENERS, SPEAKING)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Word:
     text: str  # Folded.
     start: int
@@ -73,8 +74,13 @@ class Word:
 
 
 def words_of(text: str) -> list[Word]:
+    return list(_words_of(text) if len(text) <= _LONGEST_KEPT else _words_of.__wrapped__(text))
+
+
+@lru_cache(maxsize=512)  # Reading one line splits the same clauses and names dozens of times.
+def _words_of(text: str) -> tuple[Word, ...]:
     folded = ((fold(found[0]) or found[0], found.span()) for found in _TOKEN.finditer(text))
-    return [Word(_SLIPS.get(word, word), *span) for word, span in folded]
+    return tuple(Word(_SLIPS.get(word, word), *span) for word, span in folded)
 
 
 def is_adverb(word: str) -> bool:
