@@ -47,8 +47,10 @@ class _Guess:
 
     @property
     def invented(self) -> bool:
-        """The more Whisper thinks that nobody spoke, the surer it must be of its words."""
-        return not self.text or self.log_probability < -2 + 3 * self.no_speech
+        """The more Whisper thinks that nobody spoke, the surer it must be of its words. A chant is often a cough."""
+        words = regex.findall(r"\w+", self.text.lower())
+        least = -1.5 if len(words) > 2 and len({*words}) == 1 else -2
+        return not self.text or self.log_probability < least + 3 * self.no_speech
 
 
 class Whisper:

@@ -41,7 +41,26 @@ class Phrase:
         return not self.candidates and not self.pronoun and self.head not in w.INTANGIBLE | w.PARTS - {"door"}
 
 
+@dataclass(frozen=True, eq=False)
+class _Same:
+    """A scene as a key, by its identity: hashing all that is in it would cost as much as is saved."""
+
+    scene: Scene
+
+    def __hash__(self) -> int:
+        return id(self.scene)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.scene is self.scene
+
+
 def phrases_in(text: str, words: Sequence[Word], scene: Scene) -> list[Phrase]:
+    return list(_phrases_in(text, tuple(words), _Same(scene)))
+
+
+@lru_cache(maxsize=32)  # Each test of what a clause means asks again.
+def _phrases_in(text: str, words: Sequence[Word], key: _Same) -> list[Phrase]:
+    scene = key.scene
     found: list[Phrase] = []
     vocabulary = [(seen, _vocabulary(seen)) for seen in scene.things]
     exact = {word for _, scores in vocabulary for word, score in scores.items() if score != _SYNONYM}
