@@ -14,7 +14,9 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from tablestage.config.errors import UserError
 from tablestage.config.settings import Cluster, Settings
@@ -83,6 +85,7 @@ def on_ray(settings: Settings, cpus: float) -> Iterator[None]:
     os.environ.update(wanted)
     import ray
 
+    _keep_off_standard_output()
     with ray_home() as folder:
         home, os.environ["HOME"] = str(Path.home()), folder
         try:
@@ -115,3 +118,17 @@ def _join(address: str, settings: Settings) -> None:
         raise UserError(f"The cluster has no node at {lacking} for a gateway. Start `tablestage node` there first.")
     # A namespace of its own lets several hosts share the cluster.
     ray.init(address, namespace=f"tablestage-{settings.host_id}", logging_level=logging.ERROR, _node_ip_address=ip)
+
+
+@cache
+def _keep_off_standard_output() -> None:
+    """That is for links and messages, which scripts read. Ray has no setting for where its own warnings go."""
+    from ray._private import worker
+
+    printing: Any = worker.print_to_stdstream
+
+    def on_standard_error(data: dict[str, Any], ignore_prefix: bool) -> None:
+        lines = [line for line in data["lines"] if "worker processes have been started" not in line]  # We meant to.
+        printing(data | {"lines": lines, "is_err": True}, ignore_prefix)
+
+    worker.print_to_stdstream = on_standard_error

@@ -14,7 +14,7 @@ from tablestage.runtime.store.shelf import Shelf
 from tests.conftest import MILL
 from tests.fleets import GREETING, all_gone, eventually
 from tests.hosts import is_alive, serving
-from tests.test_host import seated
+from tests.table import seated
 from tests.vllms import real_vllm
 
 LINES = ('"Good day, everyone."', "some news of the harvest at last", '"How is the river today, everyone?"')

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import select
 import signal
 import subprocess
 from contextlib import suppress
@@ -40,6 +41,8 @@ async def test_a_host_outlives_each_actor_and_a_kill_costs_only_the_restart(tmp_
                 assert actors
                 played = await play('"Good day, everyone." I fish')
                 assert (played.status, len(dict(played.replies))) == ("completed", 3), kind
+
+            assert not select.select([host.process.stdout], [], [], 0)[0]  # Ray has said that each actor died.
 
             second = await asyncio.to_thread(run, "play", *arguments[:-2])
             assert (second.returncode, second.stderr.count("\n")) == (1, 1)
