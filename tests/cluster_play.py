@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -67,6 +68,11 @@ async def main(folder):
         play, _ = await stack.enter_async_context(seated(host.link))
         seen["before"] = (await play("give Ada a coin")).status
         seen["on the worker"] = actors_on(worker)
+        seen["backed up"] = subprocess.run([TABLESTAGE, "world", "backup", WORLD], capture_output=True).returncode == 0
+        async with aiohttp.ClientSession() as http:
+            seen["ready"] = (await http.get(f"http://{WORKER}:8766/ready")).status
+            metrics = await (await http.get(host.operator_link.replace("/?", "/metrics?"))).text()
+            seen["open tables"] = re.findall(r'^tablestage_tables_open{shard="(\d)"} (\d)', metrics, re.MULTILINE)
         seen["kick"] = await kicked_through_the_other_gateway(host)
 
         # Frozen, the node is given up for dead with its writer still in it.

@@ -26,6 +26,9 @@ def test_a_world_leaves_a_silent_node_and_the_panel_reaches_every_gateway(tmp_pa
     assert "You carry 2 coins" in seen.pop("carried")
     assert seen == {
         "on the worker": ["DiceAuthority", "Gateway", "Persona", "PlayAgent", "TurnClock", "World"],
+        "backed up": True,
+        "ready": 200,
+        "open tables": [["0", "0"], ["1", "1"]],
         "kick": [1, "The operator has removed you from this table."],
         **dict.fromkeys(("before", "after", "thawed"), "completed"),
         "the old node ended": 1,
