@@ -143,14 +143,16 @@ async def main() -> None:
     async with harness.scratch(args) as settings:
         standin = await on_standins(settings)
         real = await on_model(settings, args.turns, harness.flags(args)) if args.turns else {}
-        async with models_for(settings) as models:
-            model = await harness.model_name(models)
+        model = "stand-in"
+        if args.turns:
+            async with models_for(settings) as models:
+                model = await harness.model_name(models)
     shown = settings.model_dump(mode="json", include={"play", "embedded", "pool"})
     figures = {"stand_in": standin, **real, "model": model, "real_model": model != "stand-in", "settings": shown}
     targets = {
         "2 calls in series to the first reply": standin["calls_in_series_to_first_reply"] <= 2,
         "4 calls a turn": standin["calls_a_turn"] <= 4,
-        "runtime's share within 100 ms": standin["runtime_share_ms"] <= 100,
+        "runtime's share within 60 ms": standin["runtime_share_ms"] <= 60,
         "eight Personas within 1.25 times one": standin["eight_personas_over_one"] <= 1.25,
     }
     harness.report(args, figures, targets | ({"ready within 25 s": real["ready_seconds"] <= 25} if real else {}))
