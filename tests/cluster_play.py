@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from contextlib import AsyncExitStack
 from pathlib import Path
 
@@ -24,10 +25,13 @@ WORLD = next(name for name in ("mill", "weir", "ford", "moor", "quay") if shard_
 
 
 def actors_on(node):
-    titles = (each.cmdline()[0] for each in node.family() if is_alive(each))
-    return sorted(
-        {title[5:].partition("Actor")[0] for title in titles if title.startswith("ray::") and "Actor" in title}
-    )
+    """Ray rewrites a process's title at each call, so one look can miss it."""
+    kinds = set()
+    for _ in range(10):
+        titles = (" ".join(each.cmdline()) for each in node.family() if is_alive(each))
+        kinds.update(kind for title in titles for kind in re.findall(r"^ray::(\w+)Actor", title))
+        time.sleep(0.1)
+    return sorted(kinds)
 
 
 def refusal(*arguments, **settings):
