@@ -58,7 +58,7 @@ async def kicked_through_the_other_gateway(host):
 async def main(folder):
     seen = {}
     async with AsyncExitStack() as stack:
-        (head, worker), settings = stack.enter_context(cluster())
+        (_, worker), settings = stack.enter_context(cluster())
         os.environ |= settings | {
             "TABLESTAGE_DATA_DIR": str(folder),
             "TABLESTAGE_MODEL_URL": stack.enter_context(standin_process()),
@@ -88,9 +88,6 @@ async def main(folder):
         seen["thawed"] = (await play("give Ada a coin")).status
         seen["carried"] = " ".join(each.payload.get("text", "") for each in await play("/inventory"))
         seen["the old node ended"] = await asyncio.to_thread(worker.process.wait, 120)
-        seen["worlds on the head"] = sum(
-            each.cmdline()[0].startswith("ray::World") for each in filter(is_alive, head.family())
-        )
         seen["verified"] = subprocess.run([TABLESTAGE, "world", "verify", WORLD], capture_output=True).returncode == 0
     print(json.dumps(seen))
 

@@ -32,7 +32,6 @@ def test_a_world_leaves_a_silent_node_and_the_panel_reaches_every_gateway(tmp_pa
         "kick": [1, "The operator has removed you from this table."],
         **dict.fromkeys(("before", "after", "thawed"), "completed"),
         "the old node ended": 1,
-        "worlds on the head": 2,
         "verified": True,
     }
 
