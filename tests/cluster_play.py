@@ -25,7 +25,7 @@ WORLD = next(name for name in ("mill", "weir", "ford", "moor", "quay") if shard_
 
 
 def actors_on(node):
-    """Ray rewrites a process's title at each call, so one look can miss it."""
+    """Ray rewrites a process's title at each call, so it looks more than once."""
     kinds = set()
     for _ in range(10):
         titles = (" ".join(each.cmdline()) for each in node.family() if is_alive(each))
