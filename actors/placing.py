@@ -27,7 +27,9 @@ class Placing:
         if not self._spreads:
             return self.here()
         node = self._nodes[number % len(self._nodes)]
-        return {"scheduling_strategy": NodeAffinitySchedulingStrategy(node, soft=True, _spill_on_unavailable=True)}
+        wish = NodeAffinitySchedulingStrategy(node, soft=True, _spill_on_unavailable=True)
+        # An actor that reserves nothing is put on a random node, whatever its wish (Ray's GetBestSchedulableNode).
+        return {"scheduling_strategy": wish, "memory": 2**20}
 
     def at(self, ip: str | None) -> Options:
         """By address, so that the actor comes back when a node of that address does."""

@@ -26,12 +26,13 @@ WORLD = next(name for name in ("mill", "weir", "ford", "moor", "quay") if shard_
 
 def actors_on(node):
     """Ray rewrites a process's title at each call, so it looks more than once."""
-    kinds = set()
+    kinds = {}
     for _ in range(10):
-        titles = (" ".join(each.cmdline()) for each in node.family() if is_alive(each))
-        kinds.update(kind for title in titles for kind in re.findall(r"^ray::(\w+)Actor", title))
+        for each in filter(is_alive, node.family()):
+            if title := re.match(r"ray::(\w+)Actor", " ".join(each.cmdline())):
+                kinds[each.pid] = title[1]
         time.sleep(0.1)
-    return sorted(kinds)
+    return sorted(kinds.values())
 
 
 def refusal(*arguments, **settings):
@@ -58,7 +59,7 @@ async def kicked_through_the_other_gateway(host):
 async def main(folder):
     seen = {}
     async with AsyncExitStack() as stack:
-        (_, worker), settings = stack.enter_context(cluster())
+        (head, worker), settings = stack.enter_context(cluster())
         os.environ |= settings | {
             "TABLESTAGE_DATA_DIR": str(folder),
             "TABLESTAGE_MODEL_URL": stack.enter_context(standin_process()),
@@ -85,6 +86,7 @@ async def main(folder):
             seen["after"] = (await play("give Ada a coin")).status
         finally:
             signal_all(frozen, signal.SIGCONT)
+        seen["worlds on the head"] = actors_on(head).count("World")
         seen["thawed"] = (await play("give Ada a coin")).status
         seen["carried"] = " ".join(each.payload.get("text", "") for each in await play("/inventory"))
         seen["the old node ended"] = await asyncio.to_thread(worker.process.wait, 120)

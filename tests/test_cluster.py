@@ -24,10 +24,9 @@ def test_a_world_leaves_a_silent_node_and_the_panel_reaches_every_gateway(tmp_pa
     seen = json.loads(done.stdout)
     assert "refused cluster.token" in seen.pop("wrong token")
     assert "You carry 2 coins" in seen.pop("carried")
-    # A shard's node is a wish to Ray, and in some runs one of its five actors is not found there.
-    on_the_worker = seen.pop("on the worker")
-    assert "Gateway" in on_the_worker and len(on_the_worker) >= 3
     assert seen == {
+        "on the worker": ["DiceAuthority", "Gateway", "Persona", "PlayAgent", "TurnClock", "World"],
+        "worlds on the head": 2,
         "backed up": True,
         "ready": 200,
         "open tables": [["0", "0"], ["1", "1"]],
