@@ -100,6 +100,7 @@ async def test_no_line_waits_for_a_leader_who_never_answers(table, standin):
         assert (await closed(table, line)).status == "completed"
         await asked.wait()
     assert (await closed(table, "dismount")).status == "completed"
+    await table.settled()
     assert due(table.state) is None
     assert "The next line came before" in (await choices_made(table))[0][1]
 
@@ -110,14 +111,34 @@ async def test_a_turn_closes_before_any_off_screen_step_is_taken(table):
     assert [frame.type for frame in frames[: frames.index(leaving)]].count("turn.closed") == 1
 
 
+BUSY = ("npcs/hugh.md", "isle", "isle\nroutines: [{at: ['06:00', '09:00', '12:00'], steps: {stay: 1, times: 100}}]")
+
+
+def steps_in(table):
+    return sum(isinstance(each, Lived) for each in table.journal.standing(1, table.journal.seq))
+
+
 async def test_off_screen_work_stops_at_its_budget_and_goes_on_after_the_next_act(settings, models, tmp_path):
-    busy = ("npcs/hugh.md", "isle", "isle\nroutines: [{at: ['06:00', '09:00', '12:00'], steps: {stay: 1, times: 100}}]")
-    async with local_table(settings, models, edited(tmp_path, busy)) as table:
+    async with local_table(settings, models, edited(tmp_path, BUSY)) as table:
         await table.play("wait 12 hours")
-        assert sum(isinstance(each, Lived) for each in table.journal.standing(1, table.journal.seq)) == BUDGET
+        assert steps_in(table) == BUDGET
         assert due(table.state, None)
         await table.play("take the pony")
         assert due(table.state, None) is None
+
+
+async def test_a_line_typed_ahead_goes_before_the_rest_of_the_gap(settings, models, tmp_path, monkeypatch):
+    async def not_yet(self, budget=None):
+        pass
+
+    async with local_table(settings, models, edited(tmp_path, BUSY)) as table:
+        with monkeypatch.context() as patch:
+            patch.setattr(offstage.Offstage, "work", not_yet)
+            await table.play("wait 12 hours", "take the pony")
+        assert steps_in(table) == offstage.SLICE
+        await table.play("dismount", "take the pony")
+        assert due(table.state, None) is None
+        table.journal.verify()
 
 
 async def test_nobody_walks_off_in_the_middle_of_another_player_s_turn(table, standin):

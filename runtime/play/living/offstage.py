@@ -1,7 +1,7 @@
 """The World's part in off-screen work.
 
-A gap's steps come after the turn that opened it, and before the next. A leader's answer waits in the table log until
-the council that needs it, a fictional day after it was asked for. No person's line waits for one that is later still.
+A gap's steps come after the turn that opened it. A leader's answer waits in the table log until the council that needs
+it, a fictional day after it was asked for. A person's line waits neither for the rest of a gap nor for a leader.
 """
 
 import asyncio
@@ -34,18 +34,21 @@ class Offstage:
     def questions(self) -> list[Question]:
         return [question_for(self._table.state, each) for each in self._unanswered()]
 
-    def catch_up(self) -> list[Question]:
-        """Does what is left of the gap's steps at once, for a line has come.
+    async def catch_up(self) -> list[Question]:
+        """A line has come. Where people play, one slice goes before it, so that haste can't stop the world.
 
-        Where only agents play, it returns the questions that hold it up, so that timing can't change a batch's story.
+        Where only agents play, the whole gap does, and this returns the questions that hold it up. So timing can't
+        change a batch's story.
         """
-        self._work(BUDGET, BUDGET)
-        while self._is_due(BUDGET) and (late := self._awaited()):
-            if all(each.controller == "agent" for each in self._table.state.party()):
-                return self.questions()
+        if not self._is_due(BUDGET):
+            return []
+        if all(each.controller == "agent" for each in self._table.state.party()):
+            await self.work()
+            return self.questions() if self._is_due(BUDGET) and self._awaited() else []
+        if late := self._awaited():
             with self._table.batch(0) as batch:
                 self.record(batch, Answer(late.key, failure=_TOO_LATE))
-            self._work(BUDGET, BUDGET)
+        self._work(SLICE, BUDGET)
         return []
 
     async def work(self, budget: int | None = BUDGET) -> None:

@@ -47,8 +47,8 @@ class Porch(Tables):
         # A member may be standing by a roll that its player has yet to reveal.
         for seat in table.everyone() if table.state.get(subject, Subject).members else [subject]:
             await table.mail.revealed(table.reader(seat))
+        await self._turns(world).offstage.catch_up()
         turns = self._turns(world)
-        turns.offstage.catch_up()
         table, state = turns.table, turns.table.state
         me, reader = state.get(subject, Subject), table.reader(subject)
         latest = table.mail.shown(reader)

@@ -51,8 +51,8 @@ class Workshop(Tables):
         return _head(table)
 
     async def advance_time(self, asked: dev.AdvanceTime) -> dev.Head:
+        await self._turns(asked.world).offstage.work()
         table, span = self._turns(asked.world).table, f"{asked.minutes:,} minute{'s' * (asked.minutes > 1)}"
-        self._turns(asked.world).offstage.catch_up()
         with _decreeing(table, asked, Advance(advance=asked.minutes)) as batch:
             batch.announce(m.Notice(text=f"The operator has moved the clock on by {span}."))
         return _head(table)

@@ -86,9 +86,9 @@ class Worlds(Studio, Front, Porch, Boardroom, Backstage, Office, Workshop):
         A step alone when only the turn clock has: a fight is to be moved on. Questions when a council that comes
         before this turn lacks its leader's answer.
         """
-        turns = self._turns(world)
-        if questions := turns.offstage.catch_up():
+        if questions := await self._turns(world).offstage.catch_up():
             return questions
+        turns = self._turns(world)
         table, turn = turns.table, turns.begin(number)
         if turn is None:
             return None
