@@ -137,6 +137,8 @@ def test_quantities_and_prices(text, lot):
     [
         ("Ada is proud and keeps her word.", "You are proud and keep your word."),
         ("Wants to clear her debt.", "You want to clear your debt."),
+        ("She is a clerk, and drinks alone.", "You are a clerk, and drink alone."),
+        ("She sells eels, rope, and nails.", "You sell eels, rope, and nails."),
         ("The reeve paid her.", "The reeve paid her."),
     ],
 )

@@ -94,6 +94,16 @@ async def test_the_commands_go_through_a_host_that_has_the_draft_open(run, setti
         await run("world", "drop", "farm", "Ada")
 
 
+async def test_a_draft_stays_until_the_one_that_replaces_it_is_whole(run, settings, tmp_path, monkeypatch):
+    await run(*(seed := ("world", "seed", "farm", "--vault", str(written(tmp_path / "vault", NOTES)))))
+    review = await run("world", "review", "farm")
+    assert "Mud and <img" in review
+    monkeypatch.setattr("tablestage.runtime.play.table.drafts.seed_digest", lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        await run(*seed, "--again")
+    assert (await run("world", "review", "farm"), Shelf.of(settings).names()) == (review, ["farm"])
+
+
 async def test_a_failed_seeding_leaves_no_world(settings, tmp_path):
     with pytest.raises(UserError, match="None of these notes is about a place"):
         await seeded(settings, written(tmp_path / "vault", {"People/Ada.md": "Tall."}), ())

@@ -29,7 +29,7 @@ _DECOR = re.compile(
     r"\\(\W)|</?[A-Za-z][^<>]{0,200}>|\{\{[^{}]{0,100}\}\}|\n[ \t>]*|\*+|==|`|(?<!\w)_+|(?<!_)_++(?!\w)"
 )
 _MARKED = re.compile(r"[\[\\<{*=`_#^&\n\0]")
-_CONTROL = re.compile(r"[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\ufeff\u202a-\u202e]")
+_CONTROL = re.compile(r"\x1b\[[\d;]{0,40}[A-Za-z]|[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\ufeff\u202a-\u202e]")
 
 
 @dataclass(frozen=True, slots=True)

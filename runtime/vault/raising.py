@@ -176,7 +176,7 @@ class Raising:
             if claim.about == RUMOUR:
                 text = f"There is a rumour: {text}"
             elif claim.about and terms(claim.about).isdisjoint(terms(text)):  # "It meets monthly" needs its subject.
-                text = f"{capitalised(claim.about)}: {text}"
+                text = f"Speaking of {claim.about}: {text}"
             fact = t.Fact(text=text, secret=secret, about=(claim.about,) if claim.about else ())
             self._run(claim, c.Establish, fact=fact, known_by=(of,))
 

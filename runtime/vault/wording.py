@@ -50,5 +50,7 @@ def _agreeing(found: re.Match[str]) -> str:
     lead, adverbs, verb, negation, following = found.groups("")
     # After "and", a word in -s is as often a plural as a verb.
     is_verb = verb in _IRREGULAR or _plain(verb) in _COMMON or following in ("a", "an", "the", "your", "every", "it")
+    before = found.string[: found.start()]
+    is_verb |= before.endswith(", ") and before.count(",") == 1  # A second clause, and not the end of a list.
     is_verb = (lead.lower() == "you " or (bool(lead) and is_verb)) and verb not in ("as", "this", "always", "its")
     return f"{lead}{adverbs}{_plain(verb)}{negation}" if is_verb else found[0]

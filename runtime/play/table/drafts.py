@@ -65,14 +65,17 @@ def must_be_free(shelf: Shelf, name: str, *, again: bool) -> None:
 def found_draft(settings: Settings, name: str, draft: Draft, lore: Iterable[Entry], *, again: bool = False) -> None:
     shelf, seed, entries = Shelf.of(settings), secrets.token_hex(32), [*lore]
     must_be_free(shelf, name, again=again)
-    if shelf.exists(name):
-        shelf.delete(name)
-    Roster.of(settings).forget_table(name)
+    # A draft that is replaced stays until the new one is whole.
+    made = shelf.free_name(name, "-new") if shelf.exists(name) else name
     campaign = Campaign(pack=PACK, title=draft[1].text)
-    with shelf.creating(name, seed) as store, Table(store, name).batch(0) as batch:
+    with shelf.creating(made, seed) as store, Table(store, name).batch(0) as batch:
         batch.run(c.Found(**authority(draft[1]), campaign=campaign, seed_digest=seed_digest(seed)))
         batch.entries += entries
         batch.note("draft", draft.model_dump_json(exclude_defaults=True))
+    if made != name:
+        shelf.delete(name)
+        shelf.rename(made, name)
+    Roster.of(settings).forget_table(name)
 
 
 def review(table: Table) -> Review | None:
