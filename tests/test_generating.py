@@ -268,3 +268,12 @@ async def test_the_command_says_what_the_model_did_not_write(settings, standin, 
     assert load_pack(str(tmp_path / "pack")).campaign.governance.maturity_tier == "family_friendly"
     assert "world update" in (await command("extend", str(tmp_path / "pack"))).stdout
     assert check_pack(str(tmp_path / "pack"), settings.data_dir).problems == ()
+
+
+@pytest.mark.parametrize(
+    ("reply", "fits"),
+    [("A hunched woman with grey hair.", False), ("His coat is long and blue.", True), ("Tall, in a blue coat.", True)],
+)
+def test_a_description_agrees_with_its_person_s_pronoun(reply, fits):
+    given = "Story: a lady's revenge\nDescribe an old man, a porter."
+    assert Vetting("", []).sentences("looks", reply, given) == (reply if fits else None)

@@ -30,6 +30,7 @@ _ASIDE = regex.compile(
     r"(?i)\b(?:as an ai|language model|i(?:'m| am) sorry|i (?:can't|cannot) (?:help|assist|write)|sentences?"
     r"|(?:this|the|your) story|protagonist|main character|here(?:'s| is) (?:a|an|the|one))\b"
 )
+_SEX = regex.compile(r"(?i)\b(?:(?P<she>woman|girl|lady|she|her)|(?P<he>man|boy|gentleman|he|his))\b")
 _NO_NAMES = FUNCTION_WORDS | {
     *DIRECTIONS, "story", "title", "place", "name", "object", "job", "sure", "certainly", "okay", "sorry", "yes", "no",
     "here", "answer", "someone", "person", "man", "woman", "thing", "none", "i", "you", "i'm", "traveller",
@@ -109,6 +110,8 @@ class Vetting:
             return None
         if kind in ("character", "goal", "secret") and not regex.match(r"Your?\b", text):
             return None
+        if kind == "looks" and _sex_in(given.rpartition("\n")[2]) not in (None, _sex_in(text)) and _sex_in(text):
+            return None
         is_stale = len(runs & (self._said | _runs(given, 3))) > 0.6 * len(runs)
         loops = len(runs) < 0.7 * (len(text.split()) - 2)
         if is_stale or loops or not self._is_original(text):
@@ -120,6 +123,11 @@ class Vetting:
         words = set(name_words(text))
         is_copy = name_key(text) in self._examples or not self._copied.isdisjoint(_runs(text, 4))
         return not is_copy and not any(barred <= words for barred in self._barred)
+
+
+def _sex_in(text: str) -> str | None:
+    found = _SEX.search(text)
+    return found.lastgroup if found else None
 
 
 def _plain(reply: str) -> str:

@@ -55,6 +55,10 @@ class Offstage:
         while not self._table.spoiled and self._work(SLICE, budget):
             await asyncio.sleep(0)
 
+    def finish_gap(self) -> None:
+        """In one go, for a world that nobody is at."""
+        self._work(BUDGET, BUDGET)
+
     def record(self, batch: Batch, answer: Answer) -> None:
         """The first answer to a question stands, also when its turn is taken back and played again."""
         state = self._table.state

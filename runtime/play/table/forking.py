@@ -103,6 +103,7 @@ def end_open_turns(turns: Turns, told: m.Notice, late_prose: Mapping[int, str]) 
                 turns.end(batch, number, "interrupted", [told])
         else:
             turns.finish(number, late_prose.get(number), (), tried=False)
+    turns.offstage.finish_gap()  # The cut comes before the steps that its last turn made due.
     return running
 
 
