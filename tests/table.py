@@ -14,6 +14,7 @@ from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.personas.persona import Persona
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.referee import Referee
+from tablestage.runtime.play.table.founding import found, must_suit
 from tablestage.runtime.play.table.tickets import Heard
 from tablestage.runtime.play.table.worlds import Worlds
 from tablestage.runtime.play.turn import Crew
@@ -24,6 +25,7 @@ from tablestage.runtime.rules.srd.engine import SrdEngine
 from tablestage.runtime.rules.tools import Toolbox, installed_providers
 from tablestage.runtime.store.library import Library
 from tablestage.runtime.store.roster import HOST
+from tablestage.runtime.store.shelf import Shelf
 from tests.engines import address_of
 
 WORLD = "test"
@@ -148,6 +150,23 @@ class LocalTable(Player):
         """Waits for the caches to be warmed, as a player who reads and types slowly would."""
         while pending := [task for task in self.clock._tasks if not task.done()]:
             await asyncio.wait(pending)
+
+
+_founded = []  # Packs, dice seeds, and the files of their new worlds.
+
+
+def found_by_copying(settings, pack, dice_seed="seed"):
+    """Founding is half the cost of a table, so it is done once for each pack. PostgreSQL's worlds are left alone."""
+    if settings.store_url or (shelf := Shelf.of(settings)).exists(WORLD):
+        return
+    file = shelf.path(WORLD)
+    if content := next((content for *key, content in _founded if key == [pack, dice_seed]), None):
+        must_suit(settings.data_dir, pack)
+        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        file.write_bytes(content)
+    else:
+        found(shelf, WORLD, pack, dice_seed)
+        _founded.append((pack, dice_seed, file.read_bytes()))
 
 
 @asynccontextmanager

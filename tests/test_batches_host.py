@@ -70,7 +70,7 @@ def test_the_ten_lines_in_the_docs_work_where_a_loop_is_running(tmp_path):
     assert len([line for line in example.splitlines() if line]) <= 10
     notebook = f"import asyncio\nasync def cell():\n    exec({example!r}, globals())\nasyncio.run(cell())"
     with standin_process() as url:
-        settings = {"MODEL_URL": url, "DATA_DIR": str(tmp_path / "data"), "POOL__SIZE": "1"}
+        settings = {"MODEL_URL": url, "DATA_DIR": str(tmp_path / "data")}
         environment = os.environ | {f"TABLESTAGE_{name}": value for name, value in settings.items()}
         ran = subprocess.run(
             [sys.executable, "-c", notebook], cwd=tmp_path, env=environment, capture_output=True, text=True

@@ -13,17 +13,13 @@ import pytest
 
 from tests.conftest import MILL
 from tests.hosts import TABLESTAGE, is_alive, serving, survivors
-from tests.table import Played, seated
+from tests.listeners import listening
+from tests.table import Played, local_table, seated
 
 pytestmark = pytest.mark.host
 
 KINDS = ("RulesEngine", "World", "PlayAgent", "TurnClock", "DiceAuthority", "Persona", "Gateway")
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-
-
-@pytest.fixture(autouse=True)
-def small_pool(isolated, monkeypatch):
-    monkeypatch.setenv("TABLESTAGE_POOL__SIZE", "2")
 
 
 def run(*arguments, input=""):
@@ -32,6 +28,7 @@ def run(*arguments, input=""):
 
 async def test_a_host_outlives_each_actor_and_a_kill_costs_only_the_restart(tmp_path, standin, monkeypatch):
     monkeypatch.setenv("BROWSER", "true")
+    monkeypatch.setenv("TABLESTAGE_POOL__SIZE", "2")
     arguments = (MILL, "--data-dir", tmp_path, "--model-url", standin.url, "--port", 0)
     with (tmp_path / "log").open("w") as log, serving(*arguments, "--open", stderr=log) as host:
         async with seated(host.process.stdout.readline().removeprefix("Play:").strip()) as (play, frames):
@@ -95,21 +92,29 @@ async def test_the_panel_restarts_the_host_and_undoes_a_change_that_will_not_sta
             assert (await play("Ada, hello again")).replies
 
 
-async def test_an_invite_brings_each_terminal_player_back_to_their_character(tmp_path, standin):
-    with serving(MILL, "--data-dir", tmp_path, "--model-url", standin.url, "--port", 0) as host:
+async def test_an_invite_brings_each_terminal_player_back_to_their_character(settings, models, pack, tmp_path):
+    async def play(line, *name):
+        arguments = ("--join", host.site.link(invite=host.invite()), "--data-dir", tmp_path / "guest", *name)
+        return (await asyncio.to_thread(run, "play", *arguments, input=line)).stdout
 
-        def play(line, *name):
-            return run("play", "--join", host.link, "--data-dir", tmp_path / "guest", *name, input=line).stdout
-
-        assert "You are Kit." in play("take the lantern")
-        assert "You carry 5 coins and an axe." in play("i", "--name", "Ash")
-        assert "a lantern" in play("i").partition("> i")[2]
+    async with local_table(settings, models, pack, seated=False) as table, listening(table) as host:
+        assert "You are Kit." in await play("take the lantern")
+        assert "You carry 5 coins and an axe." in await play("i", "--name", "Ash")
+        assert "a lantern" in (await play("i")).partition("> i")[2]
 
 
 @pytest.mark.real_model
 @pytest.mark.timeout(900)
-async def test_a_real_model_plays_outlives_its_server_and_ctrl_c_leaves_nothing(tmp_path):
+async def test_a_real_model_plays_outlives_its_server_and_ctrl_c_leaves_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("TABLESTAGE_POOL__SIZE", "2")
+    monkeypatch.setenv("TABLESTAGE_DEV", "true")
     with serving("--data-dir", tmp_path, "--model", SMALL_MODEL, "--port", 0) as host:
+        async with aiohttp.ClientSession() as http:
+            listed = await http.post(host.operator_link.replace("/?", "/dev?"), json={"verb": "dev.inspect_actors"})
+            alive = {each["name"]: each["alive"] for each in (await listed.json())["actors"]}
+        kinds = ("world", "play-agent", "turn-clock", "dice-authority", "rules-engine", "model-server", "gateway")
+        assert alive == dict.fromkeys((*kinds, "persona-0", "persona-1"), True)
+
         async with seated(host.link) as (play, _):
             turns = [
                 list(await play(line))
@@ -126,25 +131,6 @@ async def test_a_real_model_plays_outlives_its_server_and_ctrl_c_leaves_nothing(
         os.killpg(host.process.pid, signal.SIGINT)
         assert host.process.wait(60) == 0
         assert survivors(family, 10) == []
-
-
-@pytest.mark.real_model
-@pytest.mark.timeout(900)
-def test_every_kind_of_actor_is_among_ray_s_live_actors(tmp_path):
-    script = f"""
-from tablestage.config.loading import load_settings
-from tablestage.gateway.hosting import hosting
-with hosting(load_settings(data_dir={str(tmp_path)!r}, model={SMALL_MODEL!r}, port=0), None, None):
-    import ray
-    for name in ray.util.list_named_actors():
-        ray.get(ray.get_actor(name).ready.remote())
-        print(name)
-"""
-    listed = subprocess.run(
-        [TABLESTAGE.removesuffix("tablestage") + "python", "-c", script], capture_output=True, text=True
-    )
-    kinds = {"world", "play-agent", "turn-clock", "dice-authority", "rules-engine", "model-server", "gateway"}
-    assert set(listed.stdout.split()) == kinds | {"persona-0", "persona-1"}, listed.stderr
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import asyncio
 import signal
 
 import aiohttp
+import pytest
 
 from tablestage.gateway.client import Client
 from tablestage.runtime.play.table.founding import found
@@ -13,9 +14,8 @@ from tests.conftest import MILL
 from tests.hosts import serving
 
 
-async def test_a_second_table_s_turn_outlasts_its_world_and_clock_and_sigterm_finishes_another(
-    settings, standin, pack, monkeypatch
-):
+@pytest.mark.host
+async def test_a_second_table_s_turn_outlasts_its_world_and_clock_and_sigterm_finishes_another(settings, standin, pack):
     async def held_turn():
         asked = len(standin.asked("persona"))
         standin.will("persona", [gate := asyncio.Event(), '"A fine day for it."'])
@@ -27,7 +27,6 @@ async def test_a_second_table_s_turn_outlasts_its_world_and_clock_and_sigterm_fi
     async def first(type):
         return await anext(frame.payload async for frame in frames if frame.type == type)
 
-    monkeypatch.setenv("TABLESTAGE_POOL__SIZE", "1")
     found(Shelf.of(settings), "second", pack)
     key = Roster.of(settings).new_key(HOST)
     with serving(MILL, "--port", 0, "--data-dir", settings.data_dir, "--model-url", standin.url) as served:

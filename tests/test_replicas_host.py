@@ -11,12 +11,11 @@ from tests.browsers import chromium
 from tests.conftest import MILL
 from tests.fleets import all_gone, eventually, fake_cards, fake_vllm, processes_of, router_of, tell
 from tests.hosts import is_alive, serving
-from tests.test_host import seated
+from tests.table import seated
 
 pytestmark = pytest.mark.host
 
 PROFILE = """
-pool.size = 1
 speech.model = "{folder}/no-model"
 vllm.python = "{python}"
 vllm.servers.voices = {{ model = "fake/large", gpus = 2, lanes = ["persona"] }}

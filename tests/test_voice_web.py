@@ -19,7 +19,6 @@ FAKE_DEVICE = "--use-fake-device-for-media-stream"
 @pytest.mark.real_model
 @pytest.mark.timeout(900)
 async def test_a_spoken_line_takes_a_turn_through_real_whisper(tmp_path, standin, monkeypatch):
-    monkeypatch.setenv("TABLESTAGE_POOL__SIZE", "1")
     monkeypatch.setenv("TABLESTAGE_SPEECH__MODEL", WHISPER)
     write_wav(
         wav := tmp_path / "said.wav",
