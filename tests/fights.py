@@ -1,13 +1,19 @@
 """A table on the bundled rules, in a small arena."""
 
 from contextlib import asynccontextmanager
+from functools import cache
 from pathlib import Path
 
 from tablestage.runtime.content.packs import load_pack
 from tablestage.runtime.rules.translating import build_of
-from tests.table import local_table
+from tests.table import found_by_copying, local_table
 
 ARENA = Path(__file__).parent / "arena"
+
+
+@cache
+def _pack():
+    return load_pack(str(ARENA))
 
 
 async def ready_made(table, kind):
@@ -19,7 +25,8 @@ async def ready_made(table, kind):
 async def arena(settings, models, seed="seed", **changes):
     """Kit, a fighter, and Ash, a cleric who follows her."""
     settings = settings.model_copy(update={"engine_url": None, **changes})
-    async with local_table(settings, models, load_pack(str(ARENA)), seed, seated=False) as table:
+    found_by_copying(settings, _pack(), seed)
+    async with local_table(settings, models, _pack(), seed, seated=False) as table:
         table.kit = await table.join("Kit", build=await ready_made(table, "fighter"))
         table.ash = await table.join("Ash", build=await ready_made(table, "cleric"))
         if not table.state.fights and not table.state.minds[table.ash.player].leader:

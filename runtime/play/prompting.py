@@ -7,6 +7,7 @@ rendered again, and can't start a message.
 import copy
 import secrets
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from tablestage.runtime.kernel.things import Governance
 
 _ROLES: tuple[Literal["system", "user", "assistant"], ...] = ("system", "user", "assistant")
+_MARK = secrets.token_hex(16)
 
 
 @dataclass(frozen=True)
@@ -36,19 +38,22 @@ class Limits:
         return cls(governance.guidance, (*governance.lines, *governance.flagged), governance.veils)
 
 
+@lru_cache(maxsize=64)
+def _compiled(source: str, style: str) -> jinja2.Template:
+    environment = SandboxedEnvironment(trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
+    return environment.from_string(source, {role: f"{_MARK}{n}" for n, role in enumerate(_ROLES)} | {"style": style})
+
+
 class Prompts:
     def __init__(self, settings: Settings) -> None:
         self._limits = ""
-        self._mark = secrets.token_hex(16)
-        environment = SandboxedEnvironment(trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
-        environment.globals |= {role: f"{self._mark}{index}" for index, role in enumerate(_ROLES)}
-        environment.globals["style"] = settings.play.style
-        self._limits_template = environment.from_string(files(__package__).joinpath("prompts/limits.jinja").read_text())
+        style = settings.play.style
+        self._limits_template = _compiled(files(__package__).joinpath("prompts/limits.jinja").read_text(), style)
         self._templates: dict[str, jinja2.Template] = {}
         for lane in get_args(LaneName):
             source = settings.lanes.named(lane).template or files(__package__).joinpath(f"prompts/{lane}.jinja")
             try:
-                self._templates[lane] = environment.from_string(source.read_text(encoding="utf-8-sig"))
+                self._templates[lane] = _compiled(source.read_text(encoding="utf-8-sig"), style)
             except (OSError, UnicodeDecodeError) as error:
                 raise UserError(f"The template {source} can't be read: {error}.") from None
             except jinja2.TemplateSyntaxError as error:
@@ -62,7 +67,7 @@ class Prompts:
 
     def render(self, lane: LaneName, **values: Any) -> tuple[Chat, ...]:
         try:
-            before, *messages = self._templates[lane].render(values).split(self._mark)
+            before, *messages = self._templates[lane].render(values).split(_MARK)
         except jinja2.TemplateError as error:
             raise UserError(f"The {lane} template can't be filled: {error.message}.") from None
         chats = [Chat(_ROLES[int(message[0])], message[1:].strip()) for message in messages]
