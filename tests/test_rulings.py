@@ -67,7 +67,7 @@ async def test_a_place_that_nobody_wrote_is_filled_in_and_is_the_same_next_time(
     assert len(standin.asked("rule")) == 2
 
 
-@pytest.mark.parametrize("place", ["moon", "vault", "old vault", "crypt"])
+@pytest.mark.parametrize("place", ["moon", "old vault", "crypt"])
 async def test_an_implausible_or_written_place_is_not_invented(table, place):
     played = await table.play("up", f"go to the {place}")
     assert played.texts("narrative.refusal") == [f"There is no way to “{place}” from here. You can go to the yard."]

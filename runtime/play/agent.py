@@ -141,25 +141,25 @@ class _Playing:
         turn, stage = self._turn, 0
         if (reading := await self._reading(0, None)) is None:
             self._status = "refused"
-            return
+            return None
         while reading.ask is None:
             for index, act in enumerate(reading.acts):
                 if not await self._act(f"{stage}:{index}", act):
                     self._status = "refused"
-                    return
+                    return None
             if not (reading.acts or reading.absent or stage):
                 turn.notices.append(m.Notice(text="You let it go."))
             if reading.absent or reading.rest:
                 view = await turn.crew.worlds.view(turn.step.world, self._input.subject)
                 if view is None:
-                    return
+                    return None
                 self._view = view
                 if view.scene.foes == ():  # A fight that is won ends before its winner goes on.
                     await turn.act(f"end:{stage}", Proceed(place=view.scene.of.id))
-            if reading.absent:
-                await self._absent(reading.absent, self._view)
-            if not reading.rest:
-                return
+            if reading.absent and not await self._travelled(reading.absent):
+                return await self._absent(reading.absent, self._view)
+            if not reading.rest or self._status == "refused":
+                return None
             stage += 1
             reading = await self._reading(stage, reading) or Reading()
         self._status, self._asked = "asked", reading
@@ -212,6 +212,20 @@ class _Playing:
             if act.verb == "say" and not self._view.scene.group("people"):
                 turn.notices.append(m.Notice(text="There is nobody here to answer."))
         return happened
+
+    async def _travelled(self, absent: Absent) -> bool:
+        """Whether it is a place on the actor's map. They then go as far towards it as they can."""
+        turn, me = self._turn, self._input.subject
+        journey = await turn.crew.worlds.journey(turn.step.world, me, absent.phrase) if absent.verb == "go" else None
+        if journey == () and not any(step.startswith("act:to:") for step in turn.done):
+            turn.notices.append(m.Notice(text=f"You are already at {self._view.scene.of.the}."))
+        for place in journey or ():
+            arrived = await self._act(f"to:{place}", Act(actor=me, verb="go", roles={"destination": place}))
+            self._view = await turn.crew.worlds.view(turn.step.world, me) or self._view
+            if not arrived or self._view.scene.of.id != place or (self._view.scene.foes and place != journey[-1]):
+                self._status = "refused"
+                break
+        return journey is not None
 
     async def _absent(self, absent: Absent, view: View) -> None:
         phrase = absent.phrase[:80]

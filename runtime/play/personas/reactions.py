@@ -160,7 +160,7 @@ class _Reply:
         for act in reading.acts:
             if act.verb not in _HARMLESS or act.verb == "emote":
                 await self._act(act)
-        if reading.rest and reading.acts and reading.acts[-1].stride:  # "Steps up to Kit and swings."
+        if reading.rest and not reading.absent and reading.acts and reading.acts[-1].stride:  # "Steps up and swings."
             await self._do(" and ".join(part.text for part in reading.rest if not part.speech))
 
     async def _act(self, act: Act) -> None:

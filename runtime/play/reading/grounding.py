@@ -145,6 +145,8 @@ class Grounds:
             return self._go(way)
         if unknown := binding.unknown(phrases):
             surveys = affordance.verb == "look" and shapes.surveys(clause, unknown)
+            if affordance.verb == "go" and unknown.after == "to" and unknown.head in name_words(scene.of.name):
+                return Absent(phrase=unknown.text, verb="go")
             if surveys or (unknown.head in name_words(scene.of.name) and affordance.verb in ("look", "go")):
                 return settle(binding, clause, scene)
             if affordance.verb == "go" and shapes.moves_in_the_room(clause, self.phrases):

@@ -84,7 +84,7 @@ class Interpreter:
                 if isinstance(meaning, Ask) and part.continues and index:
                     meaning = implied(meaning, clause, _named_in(parts[index - 1].text, scene), scene)
             if isinstance(meaning, Absent):
-                return Reading(written=written, acts=tuple(acts), absent=meaning)
+                return Reading(written=written, acts=tuple(acts), absent=meaning, rest=rest)
             if isinstance(meaning, Ask):
                 return Reading(written=written, acts=tuple(acts), ask=meaning, rest=rest)
             if meaning.verb == "attack" and not meaning.written:  # The rules may want to know how.

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from rapidfuzz.fuzz import ratio
 
-from tablestage.runtime.kernel.names import name_words
+from tablestage.runtime.kernel.names import fold, name_words
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.words import Word
@@ -206,10 +206,15 @@ def _phrase(
         tuple(seen for _, seen in ranked),
         tuple(score for score, _ in ranked),
         plural=span[-1].noun != span[-1].text and not span[-1].text.endswith("'s"),
-        owner=span[-1].text.endswith("'s"),
+        owner=span[-1].text.endswith("'s") and not (last == len(words) - 1 and _is_shortened(span[-1], ranked)),
         head=span[-1].noun,
         contradicts=contradicts,
     )
+
+
+def _is_shortened(word: Word, ranked: list[tuple[int, Seen]]) -> bool:
+    """ "Mara's", for Mara's Rest."""
+    return any(word.text in fold(seen.name).split() for _, seen in ranked)
 
 
 def _contradicted(span: Sequence[Word], seen: Seen) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.frame import capitalised
-from tablestage.runtime.kernel.names import definite
+from tablestage.runtime.kernel.names import definite, name_words
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id, Route, Subject
 from tablestage.runtime.play.reading.interpreter import MOST_ACTS
@@ -60,7 +60,22 @@ def _exits_known(state: State, who: Subject) -> Exits:
     return exits
 
 
+def journey_to(state: State, who: Subject, phrase: str) -> tuple[Id, ...] | None:
+    """The places to go through, if the phrase names just one that they know. It is empty when they are there."""
+    journeys, said = _journeys(who.place, _exits_known(state, who)) if who.place else {}, set(name_words(phrase))
+    places = (state.things[id] for id in journeys)
+    meant = [each.id for each in places if any(said <= set(name_words(name)) for name in (each.name, *each.aliases))]
+    return journeys[meant[0]][:MOST_ACTS] if said and len(meant) == 1 else None
+
+
 def _lines(state: State, start: Id, exits: Exits) -> dict[Id, str]:
+    return {
+        end: ", then ".join(f"go to {definite(state.things[id])}" for id in journey[:MOST_ACTS])
+        for end, journey in _journeys(start, exits).items()
+    }
+
+
+def _journeys(start: Id, exits: Exits) -> dict[Id, tuple[Id, ...]]:
     """A lock shows only when it is tried, so the way with the fewest places is offered, whatever its doors."""
     journeys: dict[Id, tuple[Id, ...]] = {start: ()}
     reached = [start]
@@ -68,7 +83,4 @@ def _lines(state: State, start: Id, exits: Exits) -> dict[Id, str]:
         for end in (end for end in exits.get(place, ()) if end not in journeys):
             journeys[end] = (*journeys[place], end)
             reached.append(end)
-    return {
-        end: ", then ".join(f"go to {definite(state.things[id])}" for id in journey[:MOST_ACTS])
-        for end, journey in journeys.items()
-    }
+    return journeys

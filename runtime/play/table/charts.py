@@ -5,7 +5,7 @@ from collections import Counter
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Id, Subject
-from tablestage.runtime.play.table.atlas import places_for
+from tablestage.runtime.play.table.atlas import journey_to, places_for
 from tablestage.runtime.play.table.front import Front
 from tablestage.runtime.play.table.grids import grid_for
 from tablestage.runtime.play.table.mail import AUDIENCE
@@ -14,6 +14,10 @@ from tablestage.runtime.play.table.mail import AUDIENCE
 class Charts(Front):
     async def maps_for(self, world: str, subject: Id) -> tuple[m.MapPlaces, m.MapGrid]:
         return maps_of((await self._revealed(world, subject)).state, subject)
+
+    async def journey(self, world: str, subject: Id, phrase: str) -> tuple[Id, ...] | None:
+        state = self._turns(world).table.state
+        return journey_to(state, state.get(subject, Subject), phrase)
 
 
 def maps_of(state: State, reader: Id) -> tuple[m.MapPlaces, m.MapGrid]:

@@ -51,14 +51,20 @@ def _read_as(state: State, act: Act) -> str:
         return f"{act.action.name}{f' on {targets}' if targets else ''}"
     if act.verb == "wait" and state.fight_of(act.actor):
         return "end your turn"
+    named = {
+        name: definite(state.things[id])
+        if (count := act.counts.get(name, 1)) == 1
+        else indefinite(state.things[id], count)
+        for name, id in act.roles.items()
+        if id in state.things  # An answer may name what has since been taken back.
+    }
+    if act.verb == "trade" and named.keys() == {"payment", "goods", "partner"}:
+        return f"trade {named['payment']} for {named['goods']} with {named['partner']}"
     words = [_SPEAKS[act.manner] if act.verb == "say" else "gesture" if act.verb == "emote" else act.verb]
     for name, role in state.verbs[act.verb].roles.items():
-        if act.roles.get(name) in state.things:  # An answer may name what has since been taken back.
-            thing, count = state.things[act.roles[name]], act.counts.get(name, 1)
-            words += (
-                [] if words[0] in ("ask", "tell") else role.after[:1] if act.verb != "attack" or len(words) > 1 else []
-            )
-            words.append(definite(thing) if count == 1 else indefinite(thing, count))
+        if name in named:
+            is_direct = words[0] in ("ask", "tell") or words == ["attack"]
+            words += [*(() if is_direct else role.after[:1]), named[name]]
     return " ".join([*words, f"for {act.minutes} minutes"] if act.minutes else words)
 
 
