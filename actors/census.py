@@ -23,6 +23,6 @@ def census() -> list[Actor]:
             restarts=each["NumRestarts"],
             pid=each["Pid"] if each["State"] == "ALIVE" else None,
         )
-        for each in actors(job_id=ray.get_runtime_context().job_id).values()
+        for each in actors(job_id=ray.JobID.from_hex(ray.get_runtime_context().get_job_id())).values()
     )
     return sorted(found, key=lambda actor: (actor.kind, len(actor.name), actor.name))

@@ -38,7 +38,14 @@ class _Usage(TypedDict, total=False):
     completion_tokens_details: _Details | None
 
 
+class _Timings(TypedDict, total=False):
+    cache_n: int | None
+    prompt_n: int | None
+    predicted_n: int | None
+
+
 class _Chunk(TypedDict, total=False):
+    timings: _Timings | None  # llama.cpp's counts so far.
     choices: list[_Choice] | None
     usage: _Usage | None
     error: Any
@@ -93,6 +100,9 @@ class ChunkReader:
 
     def _add(self, chunk: _Chunk) -> None:
         call = self._call
+        if (so_far := chunk.get("timings")) and (read := so_far.get("prompt_n")) and read > 0:
+            call.cached_tokens, call.output_tokens = so_far.get("cache_n"), so_far.get("predicted_n")
+            call.prompt_tokens = read + (call.cached_tokens or 0)
         if error := chunk.get("error"):
             raise Complaint.of_error(error)
         if usage := chunk.get("usage"):

@@ -25,6 +25,11 @@ from tablestage.inference.fleet.asking import is_down, slot
 from tablestage.inference.requests import Call, Chat, JsonSchema, ModelError, Request, Urgency, caller
 
 MOST_LOSSES = 2  # The call may be what kills the server.
+# Usage comes after a reply's end, which is seldom waited for. The host's own servers can count as they go.
+_COUNTING: dict[str, dict[str, Any]] = {
+    "embedded": {"timings_per_token": True},
+    "vllm": {"stream_options": {"include_usage": True, "continuous_usage_stats": True}},
+}
 
 log = structlog.get_logger()
 
@@ -133,6 +138,8 @@ class Models:
     ) -> AsyncIterator[tuple[Endpoint, Lane, Grant]]:
         """Where to send the call, once it may go. The lane's deadline starts only then."""
         access, began = self.access, time.monotonic()
+        if self._is_own(call.lane):
+            lane = lane.model_copy(update={"extra": _COUNTING.get(access.backend, {}) | lane.extra})
         if access.router is None or lane.url:
             if lost:
                 await self._back(endpoint, 0 if lane.fallback else self._settings.admission.patience)

@@ -53,7 +53,7 @@ async def test_real_turns_are_played_prefixes_are_cached_and_a_kill_leaves_nothi
     store = Shelf.of(settings).open("real")
     calls = [json.loads(entry.body) for entry in store.entries("call")]
     store.close()
-    assert [each for each in calls if each["error"]] == []
+    assert [each for each in calls if each["error"] or not each["prompt_tokens"]] == []
     readings = [json.loads(each["reply"]) for each in calls if each["lane"] == "interpret" and each["complete"]]
     cached = sum(each["cached_tokens"] or 0 for each in calls)
     print(f"{len(calls)} calls; {cached} of {sum(each['prompt_tokens'] or 0 for each in calls)} prompt tokens cached.")

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import select
 import signal
 import subprocess
@@ -127,6 +128,10 @@ async def test_a_real_model_plays_outlives_its_server_and_ctrl_c_leaves_nothing(
             while (played := await play("Jory, how is the fishing?")).status == "failed":
                 await asyncio.sleep(0.5)
             assert Played(turns[0]).replies + played.replies
+        async with aiohttp.ClientSession() as http:
+            metrics = await (await http.get(host.operator_link.replace("/?", "/metrics?"))).text()
+        for lane in ("persona", "narrate"):  # Both hang up early.
+            assert re.search(rf'^tablestage_tokens_total{{kind="prompt",lane="{lane}",.*}} [1-9]', metrics, re.M)
         family = host.family()
         os.killpg(host.process.pid, signal.SIGINT)
         assert host.process.wait(60) == 0

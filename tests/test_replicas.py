@@ -51,6 +51,7 @@ async def test_a_table_plays_on_vllm_with_prefix_caching_a_secret_key_and_no_rep
         assert about["env"]["VLLM_NO_USAGE_STATS"] == about["env"]["DO_NOT_TRACK"] == "1"
         assert about["env"]["VLLM_API_KEY"] not in " ".join(processes[0].cmdline())
         assert {each["priority"] for each in about["requests"]} <= {0, 1} and replica.tables == 1
+        assert all(each["stream_options"]["continuous_usage_stats"] for each in about["requests"])
         async with aiohttp.ClientSession() as http, http.get(f"{host.access.router.url}/status") as keyless:
             assert keyless.status == 401
     await all_gone(processes)

@@ -141,25 +141,26 @@ class _Playing:
         turn, stage = self._turn, 0
         if (reading := await self._reading(0, None)) is None:
             self._status = "refused"
-            return None
+            return
         while reading.ask is None:
             for index, act in enumerate(reading.acts):
                 if not await self._act(f"{stage}:{index}", act):
                     self._status = "refused"
-                    return None
+                    return
             if not (reading.acts or reading.absent or stage):
                 turn.notices.append(m.Notice(text="You let it go."))
             if reading.absent or reading.rest:
                 view = await turn.crew.worlds.view(turn.step.world, self._input.subject)
                 if view is None:
-                    return None
+                    return
                 self._view = view
                 if view.scene.foes == ():  # A fight that is won ends before its winner goes on.
                     await turn.act(f"end:{stage}", Proceed(place=view.scene.of.id))
             if reading.absent and not await self._travelled(reading.absent):
-                return await self._absent(reading.absent, self._view)
+                await self._absent(reading.absent, self._view)
+                return
             if not reading.rest or self._status == "refused":
-                return None
+                return
             stage += 1
             reading = await self._reading(stage, reading) or Reading()
         self._status, self._asked = "asked", reading
