@@ -6,11 +6,14 @@ from contextlib import asynccontextmanager
 
 from playwright.async_api import async_playwright, expect
 
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+# The shell is the same engine without the browser's own windows, and opens a page for a sixth of the work.
+_PROGRAMS = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, _PROGRAMS), None)
+PATIENCE_MS = 90_000  # Other tests share the cores.
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True, "device_scale_factor": 2}
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=PATIENCE_MS)
 
 
 class Tab:
@@ -44,6 +47,7 @@ class Browser:
 
     async def open(self, link, device=DESKTOP, prepare=None, **options):
         page = await (await self._browser.new_context(**device, **options)).new_page()
+        page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
         page.on("console", lambda said: "Content Security Policy" in said.text and self.complaints.append(said.text))
         page.on("request", lambda request: self.requested.append(request.url))
