@@ -115,3 +115,12 @@ async def test_narration_is_not_told_of_other_people(table, standin):
     assert "Bo arrives" in (await table.play("Bo, come with me", "up")).text
     happened = text_of(standin.asked("narrate")[-1]).rpartition("Just now: ")[2]
     assert ("You go to the loft." in happened, "Bo" in happened) == (True, False)
+
+
+@pytest.mark.parametrize("overrides", [{"play": {"warm_caches": True}}], indirect=True)
+async def test_a_ruling_s_examples_are_read_while_the_player_types(table, standin):
+    await table.play("take the lantern")
+    await table.settled()
+    await table.play("I search the cobbles")
+    warming, ruling = standin.asked("rule")[:2]
+    assert (warming["max_tokens"], warming["messages"][:-1]) == (1, ruling["messages"][:-1])

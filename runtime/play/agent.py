@@ -5,6 +5,7 @@ from contextlib import suppress
 import structlog
 
 from tablestage.config.errors import UserError
+from tablestage.config.settings import LaneName
 from tablestage.inference.requests import Call, ModelError, calling_for
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.commands import Act, Exchange, Proceed, Stake
@@ -21,12 +22,14 @@ from tablestage.runtime.play.portrayal import portray
 from tablestage.runtime.play.projector import listed
 from tablestage.runtime.play.reading.guessing import Guesser
 from tablestage.runtime.play.reading.results import Absent, Reading
-from tablestage.runtime.play.ruling import IMPOSSIBLE, rule
+from tablestage.runtime.play.ruling import IMPOSSIBLE, rule, warm_rulings
 from tablestage.runtime.play.table.orders import order_in
 from tablestage.runtime.play.table.passages import AGAIN
 from tablestage.runtime.play.table.tickets import Closing, Due, Mandate, Opening, Step, Superseded, Ticket, View
 from tablestage.runtime.play.turn import Crew, Turn
 from tablestage.runtime.rules.engine import EngineError
+
+_WARMED: tuple[LaneName, ...] = ("persona", "interpret", "rule")
 
 log = structlog.get_logger()
 
@@ -93,13 +96,16 @@ class PlayAgent:
         crew, wanted = self._crew, self._crew.settings.play.warm_caches
         calling_for(ticket.world, "warming")
         await crew.models.rouse()
+        lanes = {lane for lane in _WARMED if (crew.models.on_cpu(lane) if wanted is None else wanted)}
         with suppress(ModelError):  # The next turn will say so, if it still matters.
-            if crew.models.on_cpu("persona") if wanted is None else wanted:
-                for briefing in await crew.worlds.prefixes(ticket.world, ticket.subject):
-                    await crew.personas.warm(Cue(ticket.world, ticket.turn, briefing))
-            warms_reading = crew.models.on_cpu("interpret") if wanted is None else wanted
-            if warms_reading and (view := await crew.worlds.view(ticket.world, ticket.subject)):
-                await Guesser(crew.models, crew.prompts.within(view.limits), view.scene, view.verbs, []).warm()
+            for briefing in await crew.worlds.prefixes(ticket.world, ticket.subject) if "persona" in lanes else ():
+                await crew.personas.warm(Cue(ticket.world, ticket.turn, briefing))
+            if lanes - {"persona"} and (view := await crew.worlds.view(ticket.world, ticket.subject)):
+                prompts = crew.prompts.within(view.limits)
+                if "interpret" in lanes:
+                    await Guesser(crew.models, prompts, view.scene, view.verbs, []).warm()
+                if "rule" in lanes:
+                    await warm_rulings(crew.models, prompts)
 
 
 class _Playing:

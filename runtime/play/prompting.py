@@ -9,6 +9,7 @@ import secrets
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import jinja2
@@ -44,20 +45,32 @@ def _compiled(source: str, style: str) -> jinja2.Template:
     return environment.from_string(source, {role: f"{_MARK}{n}" for n, role in enumerate(_ROLES)} | {"style": style})
 
 
+class Template:
+    """A file that a host may have written, so what is wrong with it is a user's error."""
+
+    def __init__(self, name: str, source: Path | None, style: str) -> None:
+        self._name, file = name, source or files(__package__).joinpath(f"prompts/{name}.jinja")
+        try:
+            self._compiled = _compiled(file.read_text(encoding="utf-8-sig"), style)
+        except (OSError, UnicodeDecodeError) as error:
+            raise UserError(f"The template {file} can't be read: {error}.") from None
+        except jinja2.TemplateSyntaxError as error:
+            raise UserError(f"{file}:{error.lineno}: {error.message}") from None
+
+    def render(self, **values: Any) -> str:
+        try:
+            return self._compiled.render(values)
+        except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
+            raise UserError(f"The {self._name} template can't be filled: {error}.") from None
+
+
 class Prompts:
     def __init__(self, settings: Settings) -> None:
-        self._limits = ""
-        style = settings.play.style
-        self._limits_template = _compiled(files(__package__).joinpath("prompts/limits.jinja").read_text(), style)
-        self._templates: dict[str, jinja2.Template] = {}
-        for lane in get_args(LaneName):
-            source = settings.lanes.named(lane).template or files(__package__).joinpath(f"prompts/{lane}.jinja")
-            try:
-                self._templates[lane] = _compiled(source.read_text(encoding="utf-8-sig"), style)
-            except (OSError, UnicodeDecodeError) as error:
-                raise UserError(f"The template {source} can't be read: {error}.") from None
-            except jinja2.TemplateSyntaxError as error:
-                raise UserError(f"{source}:{error.lineno}: {error.message}") from None
+        self._limits, style = "", settings.play.style
+        self._limits_template = Template("limits", None, style)
+        self._templates = {
+            lane: Template(lane, settings.lanes.named(lane).template, style) for lane in get_args(LaneName)
+        }
 
     def within(self, limits: Limits) -> "Prompts":
         """Prompts that open with the limits. Code puts them there, so a host's template can't leave them out."""
@@ -66,10 +79,7 @@ class Prompts:
         return limited
 
     def render(self, lane: LaneName, **values: Any) -> tuple[Chat, ...]:
-        try:
-            before, *messages = self._templates[lane].render(values).split(_MARK)
-        except jinja2.TemplateError as error:
-            raise UserError(f"The {lane} template can't be filled: {error.message}.") from None
+        before, *messages = self._templates[lane].render(**values).split(_MARK)
         chats = [Chat(_ROLES[int(message[0])], message[1:].strip()) for message in messages]
         if before.strip() or not chats:
             chats.insert(0, Chat("user", before.strip()))

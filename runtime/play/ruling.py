@@ -78,6 +78,11 @@ def choice_request(prompts: Prompts, docket: Docket) -> Request:
     return Request("rule", messages, docket.seed, schema)
 
 
+async def warm_rulings(models: Models, prompts: Prompts) -> None:
+    messages = prompts.render("rule", task="choose", place="", notes=(), deed="", choices=())
+    await models.warm(Request("rule", messages), [])
+
+
 def _explores(effects: tuple[v.Effect, ...]) -> bool:
     return any(isinstance(effect, v.Declare) and effect.declare == "place" for effect in effects)
 

@@ -6,13 +6,9 @@ every turn: the players themselves, and whatever can be picked up.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib.resources import files
 
-import jinja2
 import regex
-from jinja2.sandbox import SandboxedEnvironment
 
-from tablestage.config.errors import UserError
 from tablestage.config.settings import Images
 from tablestage.inference.images.contract import Maturity
 from tablestage.runtime.kernel.frame import capitalised
@@ -23,6 +19,7 @@ from tablestage.runtime.kernel.sightlines import strangers_to
 from tablestage.runtime.kernel.state import State
 from tablestage.runtime.kernel.things import Governance, Id, Resource
 from tablestage.runtime.play.projector import listed, time_of_day
+from tablestage.runtime.play.prompting import Template
 
 _MOST_NAMED = 6
 _SENTENCE = regex.compile(r".+?(?:[.!?](?= )|[。！？]|$)")
@@ -102,20 +99,9 @@ def _stems(text: str) -> set[str]:
 
 class ShotPrompt:
     def __init__(self, settings: Images) -> None:
-        self._style = settings.style
-        self._source = source = settings.template or files(__package__).joinpath("prompts/image.jinja")
-        environment = SandboxedEnvironment(undefined=jinja2.StrictUndefined)
-        try:
-            self._template = environment.from_string(source.read_text(encoding="utf-8-sig"))
-        except (OSError, UnicodeDecodeError) as error:
-            raise UserError(f"The template {source} can't be read: {error}.") from None
-        except jinja2.TemplateSyntaxError as error:
-            raise UserError(f"{source}:{error.lineno}: {error.message}") from None
+        self._template = Template("image", settings.template, settings.style)
 
     def render(self, shot: Shot) -> str:
         """The shot is within the limits already, so a host's template can't get round them."""
         seen = {name: getattr(shot, name) for name in ("place", "time", "description", "people", "things", "setting")}
-        try:
-            return " ".join(self._template.render(seen, style=self._style).split())
-        except jinja2.TemplateError as error:
-            raise UserError(f"The template {self._source} can't be filled: {error.message}.") from None
+        return " ".join(self._template.render(**seen).split())
