@@ -5,8 +5,9 @@ import re
 
 import pytest
 
-from tablestage.runtime.batches.comparing import BUILT_IN
+from tablestage.runtime.batches.comparing import BUILT_IN, Measure, comparisons, means
 from tablestage.runtime.batches.database import ALL_TABLES, columns_of
+from tablestage.runtime.batches.manifest import Variant
 from tablestage.runtime.batches.plots import Axis
 from tablestage.runtime.batches.statistics import difference_of, mean_of, t_critical
 from tests.batches import scripted, simulated
@@ -32,6 +33,21 @@ def test_a_few_equal_results_are_not_called_certain():
     assert mean_of([0] * 10, share=True).high == pytest.approx(0.2775, abs=1e-4)
     assert difference_of([(1, 0)] * 2, share=True).low < 0 < difference_of([(1, 0)] * 10, share=True).low
     assert mean_of([3]).low is None
+
+
+def test_an_interval_ends_where_its_measure_must():
+    variants = [Variant.model_construct(condition=id, varied={"player": id}) for id in "ab"]
+    values = {"a": (0, 0.9), "b": (0.8, 0)}
+    measures = [
+        Measure(condition=id, seed=seed, measure=name, value=value)
+        for name in ("refusal_rate", "seconds_a_turn", "mine")
+        for id in values
+        for seed, value in enumerate(values[id])
+    ]
+    rate, seconds, own = ((each.low, each.high) for each in means(measures) if each.condition == "a")
+    assert (rate, seconds, own) == ((0, 1), (0, own[1]), pytest.approx((-5.268, 6.168), abs=1e-3))
+    rate, seconds, own = ((each.low, each.high) for each in comparisons(measures, variants))
+    assert (rate, seconds, own[0] < -1) == ((-1, 1), own, True)
 
 
 @pytest.mark.parametrize("values", [[0], [5, 5], [-0.003, 0.0001], [0, 1], [1e9, 3e9], [0.1 + 0.2, 0.3]])

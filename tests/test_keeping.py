@@ -15,6 +15,7 @@ from tablestage.gateway.cli import keeper as keepers
 from tablestage.gateway.cli.keeper import Keeper
 from tablestage.gateway.cli.main import app
 from tablestage.proto import messages as m
+from tablestage.runtime.play.table.worlds import Worlds
 from tablestage.runtime.store import parcel as parcels
 from tablestage.runtime.store.asides import set_aside
 from tablestage.runtime.store.interface import Record
@@ -148,11 +149,14 @@ async def test_a_world_in_play_is_archived_brought_back_and_deleted(hosted, tabl
     assert (Shelf.of(settings).names(), hosted.roster.members(), await table.worlds.opened()) == ([], [], [])
 
 
-async def test_everything_works_without_a_host(played, settings):
+async def test_everything_works_without_a_host(played, settings, pack):
     before = contents(settings)
     backups = [await world(settings, "backup", WORLD, "--keep", 2) for _ in range(3)]
     assert sorted(map(str, (settings.data_dir / "backups" / WORLD).iterdir())) == backups[1:]
     await world(settings, "archive", WORLD)
+    with pytest.raises(UserError, match=r"is archived.*unarchive"):
+        await Worlds(settings).open(WORLD, pack)
+    assert Shelf.of(settings).free_name("te", "st") == "test-2"
     await world(settings, "unarchive", WORLD)
     assert contents(settings) == before
     assert "backups stay" in await world(settings, "delete", WORLD, "-y")
@@ -179,6 +183,7 @@ async def test_a_file_is_taken_as_it_was_saved_or_refused_by_its_cause(played, s
         ("is empty", b""),
         ("a report", report.encode()),
         ("DuckDB file", Shelf.of(settings).path(WORLD).read_bytes()),
+        ("DuckDB file", b"\x1f\x8b\n" + Shelf.of(settings).path(WORLD).read_bytes()[3:]),
         ("cut short", packed[:-20]),
         ("cut short", label + b"".join(rows[:-1])),
         ("can't be unpacked", packed[:-8] + bytes(8)),
@@ -272,6 +277,7 @@ async def test_an_unreadable_open_turn_is_set_aside_and_the_table_plays_on(setti
         told = await table.history()
         assert (told.status, told.of("system.error")[0]["code"]) == ("failed", "turn_set_aside")
         assert (await table.play("take the lantern")).status == "completed"
+        assert [each.status for each in await table.worlds.latest_lines(WORLD, 9)] == ["completed", "failed"]
     (aside,) = json.loads(await world(settings, "set-aside"))
     assert (aside["world"], aside["turn"], aside["entries"][0]["body"]) == (WORLD, 1, '{"id": ')
     await world(settings, "set-aside", "--clear")

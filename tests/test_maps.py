@@ -143,6 +143,15 @@ async def test_leaving_a_foe_draws_its_blow_unless_one_disengages(table):
     assert where(table, "Kit") != before
 
 
+async def test_a_player_is_warned_of_that_blow_as_their_turn_starts(table):
+    x, y = await facing_frogs(table, table.ash)
+    assert "in reach" not in (await table.kit.news()).text
+    stand(table, "first frog", (x + 1, y))
+    await table.ash.play("done")
+    assert current(table)[0] is table.kit
+    assert "Moving out of it draws a blow, unless you disengage." in (await table.kit.news()).text
+
+
 async def test_a_dash_goes_twice_as_far_and_ends_the_turn(table):
     start = await facing_frogs(table)
     goal = max((await grid_of(table, table.kit)).moves, key=lambda each: each.feet)

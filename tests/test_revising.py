@@ -6,7 +6,10 @@ import copy
 import pytest
 from aiohttp import web
 
+from tablestage.proto import dev
+from tablestage.runtime.content.packs import load_pack
 from tablestage.runtime.store import journal as journals
+from tests.hamlets import DAY, HAMLET
 from tests.standin import text_of
 from tests.table import WORLD, local_table
 
@@ -101,3 +104,12 @@ async def test_a_second_go_that_fails_can_be_tried_again(table, standin):
     standin.will("persona", '"First try, badly."', web.Response(status=503), '"Third time lucky."')
     assert (await table.play("Ada, hello", "/again")).status == "failed"
     assert (await table.play("/again")).replies == [("Ada", "Third time lucky.")]
+
+
+async def test_an_evening_s_end_is_not_taken_back_with_the_off_screen_steps_that_followed_it(settings, models):
+    async with local_table(settings, models, load_pack(str(HAMLET))) as table:
+        await table.play("/roll d20")
+        await table.worlds.advance_time(dev.AdvanceTime(world=WORLD, minutes=DAY))  # As if typed ahead of its steps.
+        await table.play("/end")
+        assert "no turn to take back" in (await table.play("/undo")).text
+        assert "verified" in table.journal.verify()

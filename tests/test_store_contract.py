@@ -74,7 +74,7 @@ def test_what_is_appended_is_read_back_exactly_and_in_order(store):
 
 @pytest.mark.parametrize("later_turns", [0, 9])
 def test_entries_are_found_by_every_filter_however_old_they_are(store, later_turns):
-    first, second, other = said(1, 1, "To the Café!"), said(1, 2, "100% sure"), said(1, 1, "cafe", "#2")
+    first, second, other = said(1, 1, "To the Café!"), said(1, 2, "I’m 100% sure"), said(1, 1, "cafe", "#2")
     assert store.entries("input", subject="#1", key="a") == []
     store.append([], [line := Entry("input", 1, "", "#1", "a"), first, second, other])
     for turn in range(2, 2 + later_turns):
@@ -87,6 +87,7 @@ def test_entries_are_found_by_every_filter_however_old_they_are(store, later_tur
         assert store.entries("message", turn=turn, before=2, newest_first=True, limit=1) == [other]
         assert store.entries("message", turn=turn, saying="CAFE") == [first, other]
         assert store.entries("message", turn=turn, saying="%") == [second]
+        assert store.entries("message", turn=turn, saying="i'm") == [second]
         assert store.entries("message", turn=turn, saying="payload") == []
 
 

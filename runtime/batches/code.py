@@ -6,6 +6,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -33,10 +34,11 @@ class Code:
         source, _, name = self.target.rpartition(":")
         if not source or not name.isidentifier():
             raise UserError(f"{self.target!r} names no code. Write file.py:Name or package.module:Name")
-        if source.endswith(".py") and not (self.folder / source).is_file():
-            raise UserError(f"there is no file {self.folder / source}")
+        file = located(self.folder, source) if source.endswith(".py") else None
+        if file and not file.is_file():
+            raise UserError(f"there is no file {file}")
         try:
-            module = _from_file(self.folder / source) if source.endswith(".py") else importlib.import_module(source)
+            module = _from_file(file) if file else importlib.import_module(source)
         except (Exception, SystemExit) as error:
             raise UserError(f"{source} can't be imported ({explained(error)})") from None
         found: Callable[..., Any] | None = getattr(module, name, None)
@@ -50,6 +52,16 @@ class Code:
             return hashlib.sha256(inspect.getsource(self.load()).encode()).hexdigest()[:16]
         except (OSError, TypeError):
             return None
+
+
+def located(folder: Path, written: str) -> Path:
+    """A path from an experiment. Nothing need be there yet."""
+    try:
+        with suppress(FileNotFoundError):
+            (path := folder / Path(written).expanduser()).stat()
+    except (OSError, RuntimeError, ValueError):
+        raise UserError(f"{written[:80]!r} is no path that can be opened here") from None
+    return path
 
 
 def explained(error: BaseException) -> str:

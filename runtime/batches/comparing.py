@@ -1,5 +1,6 @@
 """Each finished session's measures, their means, and the differences between conditions, seed by seed."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -12,6 +13,8 @@ BUILT_IN = (
     "tokens_a_turn", "seconds_a_turn",
 )  # fmt: skip
 
+_ANY = -math.inf, math.inf
+_RANGES = dict.fromkeys(BUILT_IN, (0.0, math.inf)) | dict.fromkeys(("refusal_rate", "question_rate"), (0.0, 1.0))
 _Values = dict[str, dict[str, dict[int, float]]]  # By measure, condition and seed.
 
 
@@ -99,7 +102,7 @@ def means(measures: Iterable[Measure]) -> Iterator[Mean]:
     for measure, conditions in _grouped(measures).items():
         share = _is_share(measure, conditions)
         for condition, values in conditions.items():
-            found = mean_of(list(values.values()), share=share)
+            found = mean_of(list(values.values()), share=share).within(*_RANGES.get(measure, _ANY))
             yield Mean(
                 measure=measure,
                 condition=condition,
@@ -119,11 +122,11 @@ def comparisons(measures: Iterable[Measure], variants: Sequence[Variant]) -> Ite
         if each.varied[key] != first and other.varied == each.varied | {key: first}
     ]
     for measure, conditions in _grouped(measures).items():
-        share = _is_share(measure, conditions)
+        share, (least, most) = _is_share(measure, conditions), _RANGES.get(measure, _ANY)
         for condition, baseline, key in contrasts:
             own, theirs = conditions.get(condition, {}), conditions.get(baseline, {})
             if pairs := [(value, theirs[seed]) for seed, value in own.items() if seed in theirs]:
-                found = difference_of(pairs, share=share)
+                found = difference_of(pairs, share=share).within(least - most, most - least)
                 yield Comparison(
                     measure=measure, condition=condition, baseline=baseline, key=key, pairs=found.count,
                     difference=found.mean, low=found.low, high=found.high,

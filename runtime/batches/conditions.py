@@ -16,7 +16,7 @@ from pydantic import JsonValue
 
 from tablestage.config.errors import UserError
 from tablestage.config.settings import Settings
-from tablestage.runtime.batches.code import Code
+from tablestage.runtime.batches.code import Code, located
 from tablestage.runtime.batches.experiment import (
     MOST_CONDITIONS,
     MOST_SESSIONS,
@@ -71,7 +71,7 @@ def conditions_of(experiment: Experiment, host: Settings) -> list[Condition]:
             with _under("settings.lanes"):
                 Prompts(settings)
             with _under("pack"):
-                path = folder / Path(own.pack).expanduser()
+                path = located(folder, own.pack)
                 pack = pack_at(source := str(path.resolve()) if path.is_dir() else own.pack)
                 must_suit(settings.data_dir, pack)
             player, code = _checked(own.player, folder)
@@ -154,7 +154,7 @@ def _checked(player: PlayerSpec, folder: Path) -> tuple[PlayerSpec, Code | None]
         if bool(player.lines) == bool(player.script):
             raise BadExperiment("player.lines", "a scripted player needs either `lines` or a `script` file")
         with _under("player.script" if player.script else "player.lines"):
-            written = player.lines or read_text(folder / Path(player.script).expanduser()).splitlines()
+            written = player.lines or read_text(located(folder, player.script)).splitlines()
             if not (lines := tuple(line.strip() for line in written if line.strip())):
                 raise UserError("it has no lines")
         return player.model_copy(update={"lines": lines}), None

@@ -110,9 +110,10 @@ class Experiment(BaseModel):
 
 
 def read_experiment(file: Path) -> Experiment:
+    text = read_text(file)
     try:
-        written = tomllib.loads(read_text(file))
-    except tomllib.TOMLDecodeError as error:
+        written = tomllib.loads(text)
+    except ValueError as error:  # A number with thousands of digits is no `TOMLDecodeError`.
         raise UserError(f"{file} is not TOML: {error}. See docs/research.md.") from None
     except RecursionError:
         raise UserError(f"{file} is nested too deeply.") from None

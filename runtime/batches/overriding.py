@@ -6,7 +6,9 @@ from typing import Any, get_args
 
 import regex
 
+from tablestage.config.errors import UserError
 from tablestage.config.settings import LaneName, Settings
+from tablestage.runtime.batches.code import located
 from tablestage.runtime.batches.experiment import BadExperiment, no_such_key, parsed
 
 # What bears on play. The manifest holds these, and a replay reads them back.
@@ -33,8 +35,10 @@ def overridden(base: Settings, changes: Mapping[str, Any], folder: Path) -> Sett
             section = section[part]
         if last in _KEY_OF and section.get(last) not in (None, value, f"{value}/v1"):
             section[_KEY_OF[last]] = None
-        is_path = last == "template" and isinstance(value, str)
-        section[last] = folder / Path(value).expanduser() if is_path else value
+        try:
+            section[last] = located(folder, value) if last == "template" and isinstance(value, str) else value
+        except UserError as error:
+            raise BadExperiment(f"settings.{key}", str(error)) from None
     merged["play"] = merged["play"] | {"warm_caches": False} if isinstance(merged["play"], dict) else merged["play"]
     return parsed(Settings, merged | {"image_url": None}, "settings")  # Nobody would look at the pictures.
 

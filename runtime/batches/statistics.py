@@ -6,7 +6,7 @@ gets Wilson's interval, and a paired difference of shares gets Agresti and Min's
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from statistics import NormalDist, fmean, stdev
 
@@ -20,6 +20,12 @@ class Estimate:
     mean: float
     low: float | None = None  # One value has no interval.
     high: float | None = None
+
+    def within(self, least: float, most: float) -> "Estimate":
+        """What is measured can't lie outside these, so the interval loses no confidence by ending there."""
+        if self.low is None or self.high is None:
+            return self
+        return replace(self, low=max(self.low, least), high=min(self.high, most))
 
 
 def mean_of(values: Sequence[float], *, share: bool = False) -> Estimate:
@@ -43,7 +49,7 @@ def difference_of(pairs: Sequence[tuple[float, float]], *, share: bool = False) 
     # Half a pair is added to each of the four ways that a pair can fall.
     count, gained, lost = len(pairs) + 2, differences.count(1) + 0.5, differences.count(-1) + 0.5
     middle, reach = (gained - lost) / count, _Z * math.sqrt(gained + lost - (gained - lost) ** 2 / count) / count
-    return Estimate(len(pairs), fmean(differences), max(-1, middle - reach), min(1, middle + reach))
+    return Estimate(len(pairs), fmean(differences), middle - reach, middle + reach).within(-1, 1)
 
 
 @cache

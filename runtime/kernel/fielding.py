@@ -11,7 +11,7 @@ from tablestage.runtime.kernel.names import definite
 from tablestage.runtime.kernel.percepts import Percept
 from tablestage.runtime.kernel.sightlines import bearing, in_sight, sees, spots_for, strangers_to, view_from
 from tablestage.runtime.kernel.stepping import paths_from
-from tablestage.runtime.kernel.things import Fight, Id
+from tablestage.runtime.kernel.things import Fight, Id, Subject
 
 _FROM_CENTRE = 2  # So the sides start twenty feet apart.
 _MOST_TOLD = 8
@@ -84,6 +84,17 @@ def tell_bearings(frame: Frame, player: Id, feet_left: int = 0) -> None:
     told += [f"You can move {feet_left} feet more."] if feet_left >= FEET else []
     if told:
         frame.show([player], Percept(kind="rules", text=" ".join(told)))
+
+
+def warn_of_reach(frame: Frame, player: Id) -> None:
+    """As their turn starts, so that no blow for walking away comes unannounced."""
+    state, spots = frame.state, spots_for(frame.state, player)
+    foes = (state.get(id, Subject) for id in state.foes_of(player) or () if id in spots and spots[id].at)
+    near = [definite(each) for each in foes if each.standing and 0 < spots[each.id].feet <= each.standing.threat]
+    if near:
+        whose = near[0] if len(near) == 1 else f"{len(near)} foes"
+        text = f"You are in reach of {whose}. Moving out of it draws a blow, unless you disengage."
+        frame.show([player], Percept(kind="rules", text=text))
 
 
 def _sightings(board: Board, player: Id, sight: int, own: Sequence[Cell], trails: Mapping[Id, Sequence[Cell]]) -> Met:

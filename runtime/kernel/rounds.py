@@ -6,7 +6,7 @@ from typing import Literal
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel.commands import Pass, Proceed, Refused
 from tablestage.runtime.kernel.fates import Resolution, RollNeeded
-from tablestage.runtime.kernel.fielding import chart, tell_bearings
+from tablestage.runtime.kernel.fielding import chart, tell_bearings, warn_of_reach
 from tablestage.runtime.kernel.fights import set_fight, spend
 from tablestage.runtime.kernel.frame import Frame, capitalised
 from tablestage.runtime.kernel.names import definite
@@ -180,6 +180,7 @@ def _announce(frame: Frame, fight: Fight) -> None:
         frame.show([fight.current], Percept(kind="turn", text=f"Round {fight.round}: your turn."))
         frame.show(others, Percept(kind="turn", text=f"Round {fight.round}: {name}'s turn."))
         tell_bearings(frame, fight.current)
+        warn_of_reach(frame, fight.current)
 
 
 def _call(frame: Frame, place: Id, text: str) -> None:

@@ -11,7 +11,7 @@ import threading
 import time
 from array import array
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -36,7 +36,7 @@ from tablestage.runtime.store.interface import (
     Taken,
     Unavailable,
 )
-from tablestage.runtime.store.paging import pages
+from tablestage.runtime.store.rows import Rows
 from tablestage.runtime.store.tail import Tail, Wanted
 
 # The lock of a host that was killed is held for a few seconds more.
@@ -69,9 +69,9 @@ SELECT min(position) FROM (
 ) WHERE seq IS DISTINCT FROM position OR digest IS DISTINCT FROM due
 """
 _ENTRY = "SELECT kind, turn, body, subject, key, number FROM table_log"
-_SAYING = """CASE WHEN kind = 'message' THEN contains(
-    lower(strip_accents(concat(body ->> '$.payload.speaker', ' ', body ->> '$.payload.text'))), lower(strip_accents(?))
-) END"""
+_FOLDED = "replace(lower(strip_accents({})), '’', '''')"
+_WORDS = _FOLDED.format("concat(body ->> '$.payload.speaker', ' ', body ->> '$.payload.text')")
+_SAYING = f"CASE WHEN kind = 'message' THEN contains({_WORDS}, {_FOLDED.format('?')}) END"
 _NO_ROOM = ("No space left", "quota exceeded", "File too large")
 
 log = structlog.get_logger()
@@ -92,7 +92,7 @@ def _full(folder: Path) -> DiskFull:
     return DiskFull(f"The disk that holds {folder} is full. Make room on it, and try again.")
 
 
-class DuckStore:
+class DuckStore(Rows):
     def __init__(self, path: Path, *, patience: float = LOCK_PATIENCE) -> None:
         self.name, self._path, self._patience = path.name.partition(".")[0], path, patience
         self._lock = threading.RLock()  # A fork reads from another thread.
@@ -153,23 +153,6 @@ class DuckStore:
     def must_have_room(self) -> None:
         must_have_room(self._path.parent)
 
-    def append(self, records: Sequence[Record], entries: Sequence[Entry], snapshot: Snapshot | None = None) -> None:
-        head = self.lengths.events + len(records)
-        self._write(records, [Logged(entry, head) for entry in entries], snapshot)
-        self._tail.add(entries)
-
-    def restore(self, records: Iterable[Record], log: Iterable[Logged]) -> None:
-        for some in pages(records, lambda each: len(each.body)):
-            self._write(some, ())
-        for more in pages(log, lambda each: len(each.entry.body)):
-            self._write((), more)
-
-    def records(self, after: int = 0, upto: int | None = None, starting: str = "") -> Iterator[Record]:
-        page = "SELECT seq, body, digest FROM journal WHERE seq > ? AND seq <= ? AND body ^@ ? ORDER BY seq"
-        upto = self.lengths.events if upto is None else min(upto, self.lengths.events)
-        for start in range(after, upto, step := 100_000 if starting else 5000):
-            yield from (Record(*row) for row in self._all(page, start, min(start + step, upto), starting))
-
     def first_break(self) -> int | None:
         try:
             with self._lock:
@@ -188,25 +171,6 @@ class DuckStore:
         for (seq,) in self._all("SELECT seq FROM snapshots ORDER BY seq DESC"):
             yield Snapshot(*self._all("SELECT seq, body, digest FROM snapshots WHERE seq = ?", seq)[0])
 
-    def entries(
-        self, kind: Kind | None, *, turn: int | None = None, subject: str | None = None, key: str | None = None,
-        after: int | None = None, before: int | None = None, saying: str | None = None, limit: int | None = None,
-        newest_first: bool = False,
-    ) -> list[Entry]:  # fmt: skip
-        if kind == "input" and key is not None and not self._may_know(key):
-            return []
-        wanted = Wanted(kind, turn, subject, key, after, before, saying, limit, newest_first)
-        if (found := self._tail.find(wanted)) is not None:
-            return found
-        tests = wanted.tests(_SAYING)
-        query = f"{_ENTRY} WHERE {' AND '.join(tests) or 'true'} {wanted.order}"
-        return [Entry(*row) for row in self._all(query, *tests.values())]
-
-    def unfinished(self) -> list[Entry]:
-        turns = "SELECT turn FROM table_log WHERE kind = "
-        found = self._all(f"{turns} 'input' EXCEPT {turns} 'finished' ORDER BY turn")
-        return [entry for (turn,) in found for entry in self.entries("input", turn=turn)]
-
     def position(self, kind: Kind, turn: int | None = None) -> int | None:
         found = self._all("SELECT min(seq) FROM table_log WHERE kind = ? AND turn = coalesce(?, turn)", kind, turn)
         return found[0][0] or None
@@ -220,10 +184,22 @@ class DuckStore:
         with self._lock:
             self._db.close()
 
+    def _journal_rows(self, after: int, upto: int, starting: str) -> list[Any]:
+        query = "SELECT seq, body, digest FROM journal WHERE seq > ? AND seq <= ? AND body ^@ ? ORDER BY seq"
+        return self._all(query, after, upto, starting)
+
+    def _select(self, wanted: Wanted) -> list[Entry]:
+        if wanted.kind == "input" and wanted.key is not None and not self._may_know(wanted.key):
+            return []
+        tests = wanted.tests(_SAYING)
+        query = f"{_ENTRY} WHERE {' AND '.join(tests) or 'true'} {wanted.order}"
+        return [Entry(*row) for row in self._all(query, *tests.values())]
+
+    def _unfinished_turns(self) -> list[Any]:
+        turns = "SELECT turn FROM table_log WHERE kind = "
+        return self._all(f"{turns} 'input' EXCEPT {turns} 'finished'")
+
     def _write(self, records: Sequence[Record], log: Sequence[Logged], snapshot: Snapshot | None = None) -> None:
-        # While the epoch is ours, nobody else has moved the journal's head.
-        if records and records[0].seq != self.lengths.events + 1:
-            raise Fenced(f"The journal of {self.name!r} is at {self.lengths.events}, not {records[0].seq - 1}.")
         if self._epoch is None:
             raise Fenced(f"The world {self.name!r} has not been claimed.")
         rows = [

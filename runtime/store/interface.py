@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, TypedDict, Unpack
 
 from tablestage.config.errors import UserError
 
@@ -103,6 +103,19 @@ class Lengths(NamedTuple):
     entries: int
 
 
+class Filters(TypedDict, total=False):
+    """For entries of the table log. None is no filter."""
+
+    turn: int | None
+    subject: str | None
+    key: str | None
+    after: int | None  # These two bound the number.
+    before: int | None
+    saying: str | None  # Finds messages by their text, in any case and accents.
+    limit: int | None
+    newest_first: bool
+
+
 class Store(Protocol):
     name: str
     lengths: Lengths
@@ -129,12 +142,7 @@ class Store(Protocol):
     def snapshots(self) -> Iterator[Snapshot]:
         """The latest first. Two are kept, because a turn that is taken back may hold the latest."""
 
-    def entries(
-        self, kind: Kind | None, *, turn: int | None = None, subject: str | None = None, key: str | None = None,
-        after: int | None = None, before: int | None = None, saying: str | None = None, limit: int | None = None,
-        newest_first: bool = False,
-    ) -> list[Entry]:  # fmt: skip
-        """`after` and `before` bound the number. `saying` finds messages by their text, in any case and accents."""
+    def entries(self, kind: Kind | None, **filters: Unpack[Filters]) -> list[Entry]: ...
 
     def unfinished(self) -> list[Entry]:
         """The inputs whose turns have no `finished` entry."""

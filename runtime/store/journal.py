@@ -157,8 +157,8 @@ class Journal:
     def _from_snapshot(self) -> tuple[State, int, str] | None:
         for snapshot in (each for each in self.store.snapshots() if each.seq not in self._void):
             record = next(self.store.records(snapshot.seq - 1, snapshot.seq), None)
-            if record and snapshot.digest == chained(record.digest, snapshot.body):
-                with suppress(ValidationError):
+            if record and snapshot.digest == chained(record.digest or "", snapshot.body or ""):
+                with suppress(ValueError):
                     return state_from(snapshot.body), record.seq, record.digest
             log.warning("a snapshot is damaged; replaying from further back", world=self.store.name)
         return None

@@ -1,12 +1,13 @@
 """A world that is only in memory until it is saved. For a simulated session, which starts again if it is cut short."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Unpack
 
 from tablestage.runtime.store.duck import DuckStore
-from tablestage.runtime.store.interface import Entry, Fenced, Kind, Lengths, Logged, Record, Snapshot
+from tablestage.runtime.store.interface import Entry, Fenced, Filters, Kind, Lengths, Logged, Record, Snapshot
+from tablestage.runtime.store.journal import chained
 from tablestage.runtime.store.tail import Wanted
 
 
@@ -47,19 +48,15 @@ class MemoryStore:
     def first_break(self) -> int | None:
         before = ""
         for record in self._records:
-            if record.digest != (before := hashlib.sha256((before + record.body).encode()).hexdigest()):
+            if record.digest != (before := chained(before, record.body)):
                 return record.seq
         return None
 
     def snapshots(self) -> Iterator[Snapshot]:
         return iter(self._snapshots)
 
-    def entries(
-        self, kind: Kind | None, *, turn: int | None = None, subject: str | None = None, key: str | None = None,
-        after: int | None = None, before: int | None = None, saying: str | None = None, limit: int | None = None,
-        newest_first: bool = False,
-    ) -> list[Entry]:  # fmt: skip
-        return Wanted(kind, turn, subject, key, after, before, saying, limit, newest_first).among(self._by_kind[kind])
+    def entries(self, kind: Kind | None, **filters: Unpack[Filters]) -> list[Entry]:
+        return Wanted(kind, **filters).among(self._by_kind[kind])
 
     def unfinished(self) -> list[Entry]:
         finished = {each.turn for each in self._by_kind["finished"]}

@@ -93,7 +93,7 @@ class Parcel:
         try:
             version = _Format.model_validate_json(first).version
         except ValidationError:
-            raise UserError(f"{file} is {_what_is(first)}, not a whole world. {_MAKE_ONE}") from None
+            raise _no_world(file, _what_is(first)) from None
         if version > VERSION:
             raise UserError(f"{file} is from a newer Tablestage. Upgrade.")
         self.label = self._parsed(TypeAdapter(Label), first)
@@ -149,7 +149,9 @@ def opened_parcel(file: Path) -> Iterator[Parcel]:
     except OSError as error:
         raise UserError(f"Can't read {file}: {error.strerror}.") from None
     with raw:
-        yield Parcel(file, gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw)
+        if (head := raw.peek(12))[8:12] == b"DUCK":  # A checksum comes first, which may look like anything.
+            raise _no_world(file, "a DuckDB file, which belongs in a data folder's `worlds`")
+        yield Parcel(file, gzip.GzipFile(fileobj=raw) if head.startswith(b"\x1f\x8b") else raw)
 
 
 def _as_line(row: bytes) -> bytes:
@@ -158,11 +160,13 @@ def _as_line(row: bytes) -> bytes:
     return row + b"\n"
 
 
+def _no_world(file: Path, what: str) -> UserError:
+    return UserError(f"{file} is {what}, not a whole world. {_MAKE_ONE}")
+
+
 def _what_is(first: bytes) -> str:
     if not first:
         return "empty"
-    if first[8:12] == b"DUCK":
-        return "a DuckDB file, which belongs in a data folder's `worlds`"
     if first.startswith((b"\xff\xfe", b"\xfe\xff")):
         return "text in UTF-16"
     return "a report of a state or a story" if first.strip() == b"{" or first.startswith(b"# ") else "another file"

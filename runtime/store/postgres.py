@@ -6,8 +6,9 @@ knows, so a reader sees one moment of a world that is in play.
 """
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from psycopg import errors
@@ -27,7 +28,7 @@ from tablestage.runtime.store.interface import (
     Record,
     Snapshot,
 )
-from tablestage.runtime.store.paging import pages
+from tablestage.runtime.store.rows import Rows
 from tablestage.runtime.store.tail import Tail, Wanted, words_of
 
 # The table log is in bytes, because a client's text may hold a NUL, and TEXT can't. A world has no name until it is
@@ -81,7 +82,7 @@ _OURS = "FROM table_log WHERE world = ? AND seq <= ?"
 _ENTRY = f"SELECT kind, turn, body, subject, key, number, journal_seq {_OURS}"
 
 
-class PostgresStore:
+class PostgresStore(Rows):
     def __init__(self, db: Database, id: int, name: str, host: str, patience: float) -> None:
         self.id, self.name = id, name
         self._db, self._host, self._patience = db, host, patience
@@ -104,23 +105,6 @@ class PostgresStore:
     def must_have_room(self) -> None:
         """Only the server knows, and it says so when it is written to."""
 
-    def append(self, records: Sequence[Record], entries: Sequence[Entry], snapshot: Snapshot | None = None) -> None:
-        head = self.lengths.events + len(records)
-        self._write(records, [Logged(entry, head) for entry in entries], snapshot)
-        self._tail.add(entries)
-
-    def restore(self, records: Iterable[Record], log: Iterable[Logged]) -> None:
-        for some in pages(records, lambda each: len(each.body)):
-            self._write(some, ())
-        for more in pages(log, lambda each: len(each.entry.body)):
-            self._write((), more)
-
-    def records(self, after: int = 0, upto: int | None = None, starting: str = "") -> Iterator[Record]:
-        page = "SELECT seq, body, digest FROM journal WHERE world = ? AND seq > ? AND seq <= ? AND body ^@ ? ORDER BY 1"
-        upto = self.lengths.events if upto is None else min(upto, self.lengths.events)
-        for start in range(after, upto, step := 100_000 if starting else 5000):
-            yield from (Record(*row) for row in self._db.run(page, self.id, start, min(start + step, upto), starting))
-
     def first_break(self) -> int | None:
         broken, held = self._db.run(_FIRST_BREAK, self.id, self.lengths.events)[0]
         return broken or (held + 1 if held < self.lengths.events else None)
@@ -131,25 +115,6 @@ class PostgresStore:
         while found := self._db.run(query, self.id, before):
             yield Snapshot(*found[0])
             before = found[0][0]
-
-    def entries(
-        self, kind: Kind | None, *, turn: int | None = None, subject: str | None = None, key: str | None = None,
-        after: int | None = None, before: int | None = None, saying: str | None = None, limit: int | None = None,
-        newest_first: bool = False,
-    ) -> list[Entry]:  # fmt: skip
-        wanted = Wanted(kind, turn, subject, key, after, before, saying and fold(saying), limit, newest_first)
-        if (found := self._tail.find(wanted)) is not None:
-            return found
-        tests = wanted.tests("position(?::BYTEA IN words) > 0")
-        values = (
-            each.encode() if isinstance(each, str) and test != "kind = ?" else each for test, each in tests.items()
-        )
-        return [each.entry for each in self._logged(f"{' AND '.join(tests) or 'true'} {wanted.order}", *values)]
-
-    def unfinished(self) -> list[Entry]:
-        query = f"SELECT turn {_OURS} AND kind IN ('input', 'finished') GROUP BY turn HAVING every(kind = 'input')"
-        found = sorted(self._db.run(query, self.id, self.lengths.entries))
-        return [entry for (turn,) in found for entry in self.entries("input", turn=turn)]
 
     def position(self, kind: Kind, turn: int | None = None) -> int | None:
         query = f"SELECT min(seq) {_OURS} AND kind = ? AND turn = coalesce(?::BIGINT, turn)"
@@ -175,10 +140,23 @@ class PostgresStore:
             run(db, _END_HOLDER, self.id, self._host)
             return run(db, _CLAIM, self.id, self._host, presence)
 
+    def _journal_rows(self, after: int, upto: int, starting: str) -> list[Any]:
+        page = "SELECT seq, body, digest FROM journal WHERE world = ? AND seq > ? AND seq <= ? AND body ^@ ? ORDER BY 1"
+        return self._db.run(page, self.id, after, upto, starting)
+
+    def _select(self, wanted: Wanted) -> list[Entry]:
+        tests = replace(wanted, saying=wanted.saying and fold(wanted.saying)).tests("position(?::BYTEA IN words) > 0")
+        values = (
+            each.encode() if isinstance(each, str) and test != "kind = ?" else each for test, each in tests.items()
+        )
+        return [each.entry for each in self._logged(f"{' AND '.join(tests) or 'true'} {wanted.order}", *values)]
+
+    def _unfinished_turns(self) -> list[Any]:
+        query = f"SELECT turn {_OURS} AND kind IN ('input', 'finished') GROUP BY turn HAVING every(kind = 'input')"
+        return self._db.run(query, self.id, self.lengths.entries)
+
     def _write(self, records: Sequence[Record], log: Sequence[Logged], snapshot: Snapshot | None = None) -> None:
         old = self.lengths
-        if records and records[0].seq != old.events + 1:
-            raise Fenced(f"The journal of {self.name!r} is at {old.events}, not {records[0].seq - 1}.")
         new = Lengths(old.events + len(records), old.entries + len(log))
         rows = [_row(seq, each) for seq, each in enumerate(log, old.entries + 1)]
         values = [*_columns([(each.seq, each.body, each.digest) for each in records], 3), *_columns(rows, 9)]

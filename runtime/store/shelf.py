@@ -13,6 +13,7 @@ from tablestage.config.private import write_private
 from tablestage.config.settings import Settings
 from tablestage.runtime.store.duck import LOCK_PATIENCE, RESERVE, DuckStore, failure, must_have_room, wal_of
 from tablestage.runtime.store.interface import Damaged, Lengths, Missing, Moved, Store, Taken
+from tablestage.runtime.store.parcel import SUFFIX
 
 LONGEST_NAME = 64
 
@@ -52,6 +53,10 @@ class Shelf:
         """Where each running host leaves its operator's address and token."""
         return self.data_dir / "hosts"
 
+    def archive_of(self, name: str) -> Path:
+        """Where the world lies if it has been archived, whichever the store."""
+        return self.data_dir / "archive" / f"{checked(name)}{SUFFIX}"
+
     def names(self) -> list[str]:
         return sorted(file.stem for file in (self.data_dir / "worlds").glob("*.duckdb"))
 
@@ -61,7 +66,7 @@ class Shelf:
     def free_name(self, name: str, ending: str) -> str:
         endings = (f"{ending}{f'-{n}' if n > 1 else ''}" for n in count(1))
         names = (name[: LONGEST_NAME - len(each)] + each for each in endings)
-        return next(each for each in names if not self.exists(each))
+        return next(each for each in names if not (self.exists(each) or self.archive_of(each).exists()))
 
     def open(self, name: str, patience: float = LOCK_PATIENCE) -> Store:
         if not self.exists(name):

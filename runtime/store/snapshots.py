@@ -22,6 +22,7 @@ from tablestage.runtime.kernel.state import State
 LARGE = 500  # Keys.
 
 STATE = TypeAdapter(State)
+_HEADING: TypeAdapter[Any] = TypeAdapter(tuple[str, list[str | int]])
 _TABLES = {
     name: get_args(hint)[1]
     for name, hint in get_type_hints(State, include_extras=True).items()
@@ -85,10 +86,16 @@ def text_of(state: State) -> str:
 
 
 def state_from(text: str) -> State:
-    lines = iter([text.encode()] if text.startswith("{") else zlib.decompress(base64.b64decode(text)).split(b"\n"))
+    """Raises `ValueError` for what this version didn't write. A large table's values are taken on the digest's word."""
+    try:
+        lines = iter([text.encode()] if text.startswith("{") else zlib.decompress(base64.b64decode(text)).split(b"\n"))
+    except zlib.error as error:
+        raise ValueError(error) from None
     state = STATE.validate_json(next(lines))
     for line in lines:
-        name, keys = json.loads(line)
+        name, keys = _HEADING.validate_json(line)
+        if name not in _TABLES:
+            raise ValueError(f"A state has no table {name!r}.")
         setattr(state, name, _Dormant(name, dict(zip(keys, islice(lines, len(keys)), strict=True))))
     return state
 

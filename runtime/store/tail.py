@@ -16,14 +16,14 @@ class Wanted:
     """The arguments of `Store.entries`."""
 
     kind: Kind | None
-    turn: int | None
-    subject: str | None
-    key: str | None
-    after: int | None
-    before: int | None
-    saying: str | None
-    limit: int | None
-    newest_first: bool
+    turn: int | None = None
+    subject: str | None = None
+    key: str | None = None
+    after: int | None = None
+    before: int | None = None
+    saying: str | None = None
+    limit: int | None = None
+    newest_first: bool = False
 
     def among(self, entries: list[Entry]) -> list[Entry]:
         found = (

@@ -13,6 +13,7 @@ async def test_restarts_change_no_request_and_no_digest(settings, models, pack, 
             async with local_table(settings.model_copy(update={"data_dir": tmp_path / folder}), models, pack) as table:
                 await table.play(*lines)
                 digest = table.journal.digest
+                assert "verified" in table.journal.verify()  # The state in memory is what its events add up to.
         return sorted(map(repr, standin.requests)), digest
 
     # A question's token is the client's to remember, so those two lines share a sitting.

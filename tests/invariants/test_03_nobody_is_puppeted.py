@@ -2,6 +2,8 @@ import pytest
 
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel import vocabulary as v
+from tablestage.runtime.kernel.affordances import Trigger
+from tablestage.runtime.kernel.commands import Arm
 from tests.kernel import refused
 
 
@@ -16,6 +18,12 @@ from tests.kernel import refused
 )
 def test_a_ruling_cannot_speak_or_choose_for_anyone(bench, effect):
     assert refused(bench.stake("easy", effect(bench)))
+
+
+def test_a_trigger_cannot_choose_for_anyone(bench):
+    trigger = Trigger(name="smitten", when=[v.At(at=bench["yard"])], effects=[v.Follow(follow=bench["Ada"])])
+    assert e.Fired(trigger="smitten") in bench.run(Arm(by="operator", trigger=trigger))
+    assert bench.state.minds[bench["Kit"]].leader is None
 
 
 def test_a_ruling_is_recorded_as_the_play_agent_s(bench):

@@ -24,4 +24,5 @@ from tests.kernel import refused
     ],
 )
 def test_speech_must_be_cut_from_what_was_written_at_word_boundaries(bench, written, speech, accepted):
-    assert refused(bench.run(Act(actor=bench["Kit"], verb="say", text=speech, written=written))) != accepted
+    for speaker in ("Kit", "Ada"):
+        assert refused(bench.run(Act(actor=bench[speaker], verb="say", text=speech, written=written))) != accepted

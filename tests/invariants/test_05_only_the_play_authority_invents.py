@@ -22,6 +22,10 @@ def test_a_subject_cannot_invent(bench, who):
     assert all(refused(bench.run(command)) for command in inventions(bench, by=bench[who]))
 
 
+def test_the_play_authority_invents_only_by_a_ruling(bench):
+    assert [refused(bench.run(command)) for command in inventions(bench, by="play")] == [True] * 4 + [False]
+
+
 def test_seeding_ends_at_activation(bench):
     assert all(refused(bench.run(command)) for command in inventions(bench, by="seed", source="note.md"))
 

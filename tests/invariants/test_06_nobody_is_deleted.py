@@ -1,4 +1,5 @@
-from tablestage.runtime.kernel.commands import Think
+from tablestage.runtime.kernel.commands import Decree, Think
+from tablestage.runtime.kernel.vocabulary import Move, Retire
 from tests.kernel import refused
 from tests.standin import text_of
 from tests.table import local_table
@@ -10,6 +11,15 @@ def test_the_retired_never_act_hear_think_or_lend_authority(bench):
     assert refused(bench.act("Bo", "say", text="I live!"))
     assert refused(bench.run(Think(actor=bench["Bo"], text="I wonder.")))
     assert refused(bench.stake("certain", actor="Bo"))
+    assert bench.read("Bo", bench.act("Kit", "say", text="Can you hear me?")) == []
+
+
+def test_someone_who_leaves_the_story_alive_is_kept_and_has_no_part_in_it(bench):
+    bo = bench["Bo"]
+    bench.run(Decree(by="operator", effects=[Retire(retire=bo)]))
+    assert (bench.state.things[bo].status, bench.count("Bo", "whip")) == ("retired", 1)
+    assert refused(bench.act("Bo", "say", text="I am back!"))
+    assert refused(bench.run(Decree(by="operator", effects=[Move(move=bo, to=bench["yard"])])))
     assert bench.read("Bo", bench.act("Kit", "say", text="Can you hear me?")) == []
 
 

@@ -2,7 +2,12 @@ import pytest
 
 from tablestage.runtime.kernel import events as e
 from tablestage.runtime.kernel import vocabulary as v
-from tests.kernel import refused
+from tablestage.runtime.kernel.commands import Act, Govern, Join
+from tablestage.runtime.kernel.decide import decide
+from tablestage.runtime.kernel.things import Character, Governance
+from tests.kernel import fate_for, refused
+from tests.libraries import Owner, saved
+from tests.listeners import frame, until
 
 
 @pytest.mark.parametrize(
@@ -46,6 +51,37 @@ def test_an_attempt_needs_stakes_and_they_are_used_once(bench):
     assert refused(bench.act("Kit", "attempt", text="try"))
     kinds = [type(event) for event in bench.events]
     assert kinds.index(e.Staked) < kinds.index(e.Rolled)
+
+
+def test_a_roll_counts_only_for_the_question_that_it_answered(bench):
+    blow, other = (Act(actor=bench["Kit"], verb="attack", roles={"target": bench[name]}) for name in ("Bo", "Ada"))
+    fate = fate_for(decide(bench.state, blow).needs)
+    assert not refused(decide(bench.state, blow.model_copy(update={"fate": fate})))
+    assert refused(decide(bench.state, other.model_copy(update={"fate": fate})))
+
+
+def test_nobody_acts_out_of_turn(bench):
+    bench.act("Kit", "attack", target="Bo")
+    assert "Kit's turn" in str(bench.act("Bo", "take", item="lantern"))
+
+
+def test_players_harm_each_other_only_where_the_table_allows_it(bench):
+    bench.run(Join(by="operator", character=Character(name="Ash")))
+    assert "don't harm" in str(bench.act("Kit", "attack", target="Ash"))
+    bench.run(Govern(by="operator", governance=Governance(pvp_policy="pvp_allowed")))
+    assert not refused(bench.act("Kit", "attack", target="Ash"))
+
+
+async def test_an_imported_character_sits_down_only_once_it_is_approved(host):
+    owner = Owner(host, await host.admitted())
+    entry = await owner.bring(saved())
+    async with host.socket(owner.key) as socket:
+        await socket.send(frame("character.create", library=entry["id"]))
+        await socket.send(frame("no.such.message"))  # So that an error comes in any case.
+        assert "waiting for the operator" in (await until(socket, "system.error"))[-1]["payload"]["text"]
+        await owner.decide(entry, "approved")
+        await socket.send(frame("character.create", library=entry["id"]))
+        await until(socket, "narrative.event")
 
 
 @pytest.mark.parametrize(

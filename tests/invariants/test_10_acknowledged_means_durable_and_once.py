@@ -41,6 +41,14 @@ async def test_a_half_spoken_reply_ends_where_it_stopped_and_nothing_happens_twi
     assert len(standin.requests) == asked
 
 
+async def test_a_commit_that_is_sent_again_happens_once(table):
+    ticket = await table.worlds.accept(WORLD, table.player, "once", PlayerInput(text="drop a coin"))
+    step = (await table.worlds.begin(WORLD, ticket.turn)).step
+    drop = Act(actor=table.player, verb="drop", roles={"item": table.thing("coin").id})
+    assert [(await table.worlds.commit(step, "act", [drop], {})).ok for _ in range(2)] == [True, True]
+    assert table.count("Kit", "coin") == 4
+
+
 async def test_a_superseded_attempt_cannot_commit(table):
     ticket = await table.worlds.accept(WORLD, table.player, "once", PlayerInput(text="wait"))
     first, _ = [await table.worlds.begin(WORLD, ticket.turn) for _ in range(2)]

@@ -6,6 +6,7 @@ from websockets.asyncio.client import connect
 
 from tablestage.gateway.agents.client import address_in
 from tablestage.gateway.agents.mcp import Seat, mcp_server
+from tablestage.gateway.apps import Apps
 from tablestage.proto import agents, dev, messages
 from tests.agents import agent_at, issued
 from tests.listeners import OPERATOR_TOKEN, frame, until
@@ -26,6 +27,18 @@ async def test_no_operator_route_or_token_works_on_the_players_side(host):
     assert (await host.operator("GET", "worlds/test", key=host.key))[0] == 401
     async with host.socket(OPERATOR_TOKEN) as socket:
         assert (await until(socket, "system.error"))[0]["payload"]["code"] == "bad_token"
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate Operation ID")
+async def test_the_listeners_share_no_route_and_each_of_the_operator_s_needs_its_token(host, table):
+    settings = table.settings.model_copy(update={"dev": True})
+    apps = Apps(settings, host.site, host.panel, host.roster, table.rules.engine.address)
+    players, operator = (app.openapi()["paths"] for app in apps(table.worlds, table.clock, None, host.restart).values())
+    assert players.keys() & operator.keys() <= {"/", "/health", "/ready"}
+    guarded = [(method, path) for path in operator if path.startswith("/api/") for method in operator[path]]
+    assert len(guarded) > 20
+    for method, path in guarded:
+        assert (await host.operator(method, path.removeprefix("/api/"), key=host.key))[0] == 401, path
 
 
 @pytest.mark.parametrize("type", ["report", "world.export", "commit", "dice_seed", "govern", "operator.decree"])

@@ -22,9 +22,9 @@ _OF_THINGS = (
     "minutes", "direction", "plural", "portable", "concealed", "value", "stats", "role", "pronoun", "personality",
     "place", "hostile", "stat_block_ref", "sheet", "members", "store",
 )  # fmt: skip
-_OF_FACTS = ("text", "about", "secret", "found_at")
+_OF_FACTS = ("text", "about", "secret", "found_at", "difficulty")
 _OF_GOALS = ("text", "kind", "urgency", "due")
-_OF_CAMPAIGNS = ("title", "brief", "opening", "notes", "tone", "outfit", "rulings", "chapters")
+_OF_CAMPAIGNS = ("title", "brief", "opening", "notes", "tone", "outfit", "rulings")
 _HELD_OF_CAMPAIGNS = {"governance": "the rules of conduct are set in the panel", "opens_at": "the story has begun"}
 
 

@@ -4,81 +4,76 @@ Turns in different places interleave, so a cut is a moment and not a set of turn
 """
 
 import json
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 from tablestage.config.errors import UserError
 from tablestage.proto import messages as m
-from tablestage.runtime.kernel.things import Governance
+from tablestage.runtime.kernel.things import Governance, Id
 from tablestage.runtime.play.table.studio import WITHHELD
 from tablestage.runtime.play.table.table import Table
-from tablestage.runtime.store.interface import Entry, Logged, Record
+from tablestage.runtime.store.interface import Entry, Lengths, Logged, Store
+from tablestage.runtime.store.paging import paged
 
 
 @dataclass(frozen=True)
 class Cut:
-    """It holds nothing of the open world, which can play on while the fork is written."""
+    """Logs only grow, so the original can play on while these stretches of it are read."""
 
-    world: str
+    original: Store
     turn: int
-    records: list[Record]
-    log: list[Logged]
-    first_seed: str
+    kept: Lengths
+    whole: Lengths
     revealed: tuple[str, ...]  # The seeds that the original's players know by now.
     governance: Governance  # The present one: rewinding the story doesn't rewind what the table has agreed.
-    flagged_turns: frozenset[int]  # By flags raised since.
-    flagged_messages: list[Entry]  # Those before the cut, whenever they were flagged.
-    withheld_pictures: list[Entry]  # By flags raised since.
-    late_prose: dict[int, str]  # Narration that arrived after the cut, by its turn.
+
+
+@dataclass
+class Since:
+    """What the original's later entries mean for a copy of its earlier ones."""
+
+    flagged_turns: set[int] = field(default_factory=set)
+    flagged_messages: set[tuple[str, int]] = field(default_factory=set)  # By reader and number.
+    withheld_pictures: list[Entry] = field(default_factory=list)
+    late_prose: dict[int, str] = field(default_factory=dict)  # Narration that came after the cut, by its turn.
+
+    @classmethod
+    def of(cls, copy: Table, later: Iterable[Logged]) -> "Since":
+        """Nothing may have been added to the copy yet."""
+        since, last = cls(), copy.last_turn()
+        for entry in (each.entry for each in later):
+            if (entry.kind, entry.key) == ("audit", m.SafetyFlag.type):
+                since.flagged_turns.update(n for n in json.loads(entry.body)["arguments"]["turns"] if n <= last)
+            elif (entry.kind, entry.key) == ("audit", WITHHELD):
+                since.withheld_pictures.append(entry)
+            elif _is(entry, m.Hidden) and (order := _payload(entry)).get("reason") == "flagged":
+                latest = copy.mail.sequence(Id(entry.subject))
+                since.flagged_messages.update((entry.subject, n) for n in order["sequences"] if n <= latest)
+            elif _is(entry, m.Prose) and entry.turn <= last:
+                since.late_prose[entry.turn] = _payload(entry)["text"]
+        return since
 
 
 def cut_at(table: Table, turn: int) -> Cut:
     """Turn 0 is the moment before the first line was typed."""
-    log = table.store.log()
-    return cut_after(table, log, *_end_of(table, log, turn), turn)
+    state = table.state
+    return Cut(table.store, turn, _end_of(table, turn), table.store.lengths, state.revealed, state.campaign.governance)
 
 
-def cut_after(table: Table, log: list[Logged], length: int, head: int, turn: int = 0) -> Cut:
-    """After so many entries of the table log, and so many events."""
-    kept, later = log[:length], [each.entry for each in log[length:]]
-    turns = {each.entry.turn for each in kept if each.entry.kind == "input"}
-    flags = (json.loads(each.body) for each in later if each.kind == "audit" and each.key == m.SafetyFlag.type)
-    hidings = ((each.entry.subject, _payload(each.entry)) for each in log if _is(each.entry, m.Hidden))
-    flagged = {(who, n) for who, order in hidings if order.get("reason") == "flagged" for n in order["sequences"]}
-    return Cut(
-        world=table.name,
-        turn=turn,
-        records=list(table.store.records(upto=head)),
-        log=kept,
-        first_seed=table.store.dice_seed,
-        revealed=table.state.revealed,
-        governance=table.state.campaign.governance,
-        flagged_turns=frozenset(turns.intersection(each for flag in flags for each in flag["arguments"]["turns"])),
-        flagged_messages=[
-            entry
-            for each in kept
-            if (entry := each.entry).kind == "message" and (entry.subject, entry.number) in flagged
-        ],
-        withheld_pictures=[each for each in later if each.kind == "audit" and each.key == WITHHELD],
-        late_prose={each.turn: _payload(each)["text"] for each in later if each.turn in turns and _is(each, m.Prose)},
-    )
-
-
-def _end_of(table: Table, log: list[Logged], turn: int) -> tuple[int, int]:
-    """The lengths of the table log and the journal."""
-    inputs = [at for at, each in enumerate(log) if each.entry.kind == "input"]
-    last = log[inputs[-1]].entry.turn if inputs else 0
+def _end_of(table: Table, turn: int) -> Lengths:
+    store, last = table.store, table.last_turn()
     if not 0 <= turn <= last:
         raise UserError(f"The world {table.name!r} has no turn {turn}. Choose from 0, its start, to {last}.")
     if turn == 0:
-        return (inputs[0], log[inputs[0]].journal_seq) if inputs else (len(log), table.journal.seq)
-    end = next((at for at, each in enumerate(log) if (each.entry.kind, each.entry.turn) == ("closed", turn)), None)
-    if end is None:
+        first = store.position("input")
+        return Lengths(store.log(first - 1, first)[0].journal_seq, first - 1) if first else store.lengths
+    if (end := store.position("closed", turn)) is None:
         raise UserError(f"Turn {turn} of {table.name!r} has not ended. Let it finish, or choose an earlier one.")
-    head = log[end].journal_seq
-    while end < len(log) and (log[end].entry.turn, log[end].journal_seq) == (turn, head):  # Its narration.
-        end += 1
-    return end, head
+    head, later = store.log(end - 1, end)[0].journal_seq, paged(store.log, store.lengths.entries, end)
+    narration = takewhile(lambda each: (each.entry.turn, each.journal_seq) == (turn, head), later)
+    return Lengths(head, end + sum(1 for _ in narration))
 
 
 def _is(entry: Entry, payload: type[m.Payload]) -> bool:

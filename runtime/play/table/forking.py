@@ -14,13 +14,15 @@ from tablestage.config.errors import UserError
 from tablestage.config.settings import Settings
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.commands import Govern
-from tablestage.runtime.play.table.cuts import Cut, cut_at
+from tablestage.runtime.kernel.things import Governance
+from tablestage.runtime.play.table.cuts import Cut, Since, cut_at
 from tablestage.runtime.play.table.reseeding import reseed
 from tablestage.runtime.play.table.safety import raise_flag
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.turns import Turns
 from tablestage.runtime.play.table.unreadable import set_aside_unreadable
-from tablestage.runtime.store.interface import Logged
+from tablestage.runtime.store.interface import Entry, Logged
+from tablestage.runtime.store.paging import paged
 from tablestage.runtime.store.roster import Roster
 from tablestage.runtime.store.shelf import Shelf
 
@@ -47,22 +49,23 @@ class Forked:
 def fork(settings: Settings, world: str, at: int, to: str | None = None, *, keep_dice: bool = False) -> Forked:
     """For a world that no host has open. Otherwise it raises `Busy`, and that host's `Office.fork` is the way."""
     with closing(Shelf.of(settings).open(world, patience=0)) as store:
-        cut = cut_at(Table(store, world), at)
-    return write_fork(settings, cut, to, keep_dice=keep_dice)
+        return write_fork(settings, cut_at(Table(store, world), at), to, keep_dice=keep_dice)
 
 
 def write_fork(settings: Settings, cut: Cut, to: str | None, *, keep_dice: bool) -> Forked:
-    shelf = Shelf.of(settings)
-    name = shelf.free_name(cut.world, f"-at-{cut.turn}") if to is None else to
+    shelf, original = Shelf.of(settings), cut.original
+    name = shelf.free_name(original.name, f"-at-{cut.turn}") if to is None else to
     _must_be_free(shelf, name)
     try:
         roster = Roster.of(settings)
-        with shelf.creating(name, cut.first_seed) as store:
-            store.restore(cut.records, [readdressed(each, name) for each in cut.log])
-            set_aside_unreadable(table := Table(store, name), None)
+        with shelf.creating(name, original.dice_seed) as store:
+            log = (readdressed(each, name) for each in paged(original.log, cut.kept.entries))
+            store.restore(original.records(0, cut.kept.events), log)
+            since = Since.of(table := Table(store, name), paged(original.log, cut.whole.entries, cut.kept.entries))
+            set_aside_unreadable(table, None)
             turns = Turns(table, settings.play)
-            interrupted = end_open_turns(turns, _CUT_SHORT, cut.late_prose)
-            honour_flags(turns, cut)
+            interrupted = end_open_turns(turns, _CUT_SHORT, since.late_prose)
+            honour_flags(turns, since, cut.governance)
             _announce(turns.table, cut, keep_dice=keep_dice)
             _must_be_free(shelf, name)  # A long world takes a while, and the lobby makes tables too.
             roster.forget_table(name)
@@ -70,9 +73,9 @@ def write_fork(settings: Settings, cut: Cut, to: str | None, *, keep_dice: bool)
         raise UserError(f"Can't write the fork to {settings.data_dir}: {error.strerror}.") from None
     roster.list_table(name, turns.table.state.campaign.title)
     # Whoever plays with the same dice learns the original's coming rolls.
-    for member in () if keep_dice else roster.members(world=cut.world):
+    for member in () if keep_dice else roster.members(world=original.name):
         roster.set_member(replace(member, world=name))
-    return Forked(name, cut.turn, keep_dice, interrupted, tuple(sorted(cut.flagged_turns)))
+    return Forked(name, cut.turn, keep_dice, interrupted, tuple(sorted(since.flagged_turns)))
 
 
 def _must_be_free(shelf: Shelf, name: str) -> None:
@@ -107,26 +110,28 @@ def end_open_turns(turns: Turns, told: m.Notice, late_prose: Mapping[int, str]) 
     return running
 
 
-def honour_flags(turns: Turns, cut: Cut) -> None:
+def honour_flags(turns: Turns, since: Since, governance: Governance) -> None:
     table = turns.table
     with table.batch(0) as batch:
-        batch.hide(cut.flagged_messages, "flagged")
-        batch.entries += cut.withheld_pictures
-        if cut.governance != table.state.campaign.governance:
-            batch.run(Govern(by="operator", source="a fork", governance=cut.governance))
-    if cut.flagged_turns:
+        flagged = (Entry("message", 0, subject=reader, number=n) for reader, n in sorted(since.flagged_messages))
+        batch.hide(flagged, "flagged")
+        batch.entries += since.withheld_pictures
+        if governance != table.state.campaign.governance:
+            batch.run(Govern(by="operator", source="a fork", governance=governance))
+    if since.flagged_turns:
         with table.batch(0) as batch:
-            raise_flag(batch, cut.flagged_turns, None)
+            raise_flag(batch, since.flagged_turns, None)
             turns.interrupt(batch)
 
 
 def _announce(table: Table, cut: Cut, *, keep_dice: bool) -> None:
+    world = cut.original.name
     when = f"the end of turn {cut.turn}" if cut.turn else "its start"
     dice = "It has the same dice, so its rolls can be foreseen." if keep_dice else "It has new dice."
     with table.batch(0) as batch:
-        batch.announce(m.Notice(text=f"This table is a fork of “{cut.world}”, as it stood at {when}. {dice}"))
+        batch.announce(m.Notice(text=f"This table is a fork of “{world}”, as it stood at {when}. {dice}"))
         if not keep_dice:
             is_known = table.journal.seeds()[-1] in cut.revealed
             reseed(batch, secrets.token_hex(32), "a fork", "The dice are sealed.", reveal=is_known)
-        arguments = {"world": cut.world, "turn": cut.turn, "keep_dice": keep_dice}
+        arguments = {"world": world, "turn": cut.turn, "keep_dice": keep_dice}
         batch.audit("operator", "fork", arguments, "the operator asked", "committed")

@@ -27,6 +27,9 @@ def must_suit(data_dir: Path, pack: Pack) -> None:
 
 
 def found(shelf: Shelf, name: str, pack: Pack, dice_seed: str | None = None) -> None:
+    if shelf.archive_of(name).exists():
+        mend = "`tablestage world unarchive` brings it back. For a new one, choose another name."
+        raise UserError(f"The world {name!r} is archived. {mend}")
     must_suit(shelf.data_dir, pack)
     with suppress(Taken), shelf.creating(name, dice_seed or secrets.token_hex(32)) as store:
         fill(Table(store, name), pack)

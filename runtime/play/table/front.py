@@ -1,6 +1,5 @@
 """What the World does for players' connections. Every call answers with one reader's slice alone."""
 
-import math
 from itertools import count
 
 from tablestage.config.errors import UserError
@@ -18,7 +17,6 @@ from tablestage.runtime.play.table.evenings import published, rolls_of
 from tablestage.runtime.play.table.mail import AUDIENCE
 from tablestage.runtime.play.table.passages import is_story
 from tablestage.runtime.play.table.reports import story
-from tablestage.runtime.play.table.safety import raise_flag
 from tablestage.runtime.play.table.slices import names_known
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.tables import Tables
@@ -177,15 +175,6 @@ class Front(Tables):
         shown = table.store.entries("message", subject=table.reader(subject), turn=turn, newest_first=True, limit=200)
         told = (each for each in shown if turn or is_story(each) or each.key == m.Note.type)
         return next((each.turn for each in told), None) or None
-
-    async def flag(self, world: str, turn: int | None, topic: str | None) -> None:
-        turns = self._turns(world)
-        running = [number for number, each in turns.open.items() if each.waiting]
-        with turns.table.batch(0) as batch:
-            raise_flag(batch, sorted({*running, *filter(None, [turn])}), topic)
-            turns.interrupt(batch)
-        turns.table.mail.reveal(None)
-        turns.marshal.stall(math.inf)  # A stopped fight goes on only when a player does.
 
 
 def _ready_made(table: Table) -> Subject | None:

@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 
+from pydantic import ValidationError
+
 from tablestage.config.errors import UserError
 from tablestage.proto import dev
 from tablestage.proto import messages as m
@@ -27,7 +29,7 @@ def latest_lines(table: Table, most: int) -> list[TurnLine]:
     """The newest first."""
     lines = []
     for entry in table.store.entries("input", newest_first=True, limit=most):
-        typed, passage = Input.model_validate_json(entry.body), Passage.of(table, entry.turn)
+        typed, passage = _typed(entry), Passage.of(table, entry.turn)
         text = None if any(map(table.mail.is_hidden, passage.lines)) else typed.text
         lines.append(TurnLine(entry.turn, _name(table, typed.subject), text, _status(passage)))
     return lines
@@ -37,7 +39,7 @@ def turn_report(table: Table, turn: int | None) -> dev.TurnReport:
     inputs = table.store.entries("input", turn=turn, newest_first=True, limit=1)
     if not inputs:
         raise UserError(f"The world {table.name!r} has no turn {turn or 'yet'}.")
-    typed, passage = Input.model_validate_json(inputs[0].body), Passage.of(table, inputs[0].turn)
+    typed, passage = _typed(inputs[0]), Passage.of(table, inputs[0].turn)
     calls, shown = [json.loads(each.body) for each in _of(passage, "call")], _shown(passage)
     return dev.TurnReport(
         world=table.name,
@@ -55,6 +57,13 @@ def turn_report(table: Table, turn: int | None) -> dev.TurnReport:
         audit=[json.loads(each.body) for each in _of(passage, "audit")],
         shown=shown,
     )
+
+
+def _typed(entry: Entry) -> Input:
+    try:
+        return Input.model_validate_json(entry.body)
+    except ValidationError:
+        return Input(id=entry.key, subject=Id(entry.subject), text="(This line can't be read.)")
 
 
 def _shown(passage: Passage) -> list[dev.Shown]:

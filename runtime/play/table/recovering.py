@@ -3,30 +3,27 @@
 The copy ends with the last commit that is whole in both logs. To end inside one would leave half an act.
 """
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import TypeVar, get_args
+from typing import TypeVar
 
 from tablestage.config.errors import UserError
 from tablestage.config.settings import Settings
-from tablestage.runtime.play.table.cuts import cut_after
+from tablestage.runtime.play.table.cuts import Since
 from tablestage.runtime.play.table.forking import honour_flags, readdressed
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.turns import Turns
 from tablestage.runtime.play.table.unpacking import Made, start_afresh
-from tablestage.runtime.play.table.unreadable import set_aside_unreadable
-from tablestage.runtime.store.interface import Damaged, Kind, Logged, Record, Store
+from tablestage.runtime.play.table.unreadable import is_whole, set_aside_unreadable
+from tablestage.runtime.store.interface import Damaged, Logged, Record, Store
 from tablestage.runtime.store.journal import Journal, chained
 from tablestage.runtime.store.memory import MemoryStore
 from tablestage.runtime.store.paging import PAGE
 from tablestage.runtime.store.shelf import Shelf
 
 T = TypeVar("T")
-
-_KINDS = frozenset(get_args(Kind))
 
 
 @dataclass(frozen=True)
@@ -39,25 +36,25 @@ class Recovered:
 def recover(settings: Settings, original: Store, name: str, *, stored_as: str) -> Recovered:
     records = list(_chained(_readable(original.records, original.lengths.events)))
     found = list(_readable(original.log, original.lengths.entries))
-    log = [readdressed(each, name) for each in takewhile(_is_whole, found)]
+    log = [readdressed(each, name) for each in takewhile(is_whole, found)]
     if _is_sound(original, records, found):
         raise UserError(f"The world {original.name!r} is sound, so there is nothing to recover.")
     sound = _sound_start(original, records, log)
-    cut = cut_after(Table(sound, name), log, sound.lengths.entries, sound.lengths.events)
     with Shelf.of(settings).creating(stored_as, original.dice_seed) as store:
-        store.restore(cut.records, cut.log)
-        set_aside_unreadable(table := Table(store, name), None)
+        store.restore(sound.records(), sound.log())
+        since = Since.of(table := Table(store, name), log[sound.lengths.entries :])
+        set_aside_unreadable(table, None)
         made, turns = Made.of(table), Turns(table, settings.play)
         start_afresh(turns, f"This table was recovered from damage, and goes on from turn {made.turn}.")
-        honour_flags(turns, cut)
+        honour_flags(turns, since, table.state.campaign.governance)
         table.journal.save_snapshot()
-    return Recovered(made, len(cut.records), max(original.lengths.events, log[-1].journal_seq))
+    return Recovered(made, sound.lengths.events, max(original.lengths.events, log[-1].journal_seq))
 
 
 def _is_sound(original: Store, records: list[Record], log: list[Logged]) -> bool:
     with suppress(Damaged):
         Journal(original).verify()
-        whole = all(_is_whole(each) and readdressed(each, None) == each for each in log)
+        whole = all(is_whole(each) and readdressed(each, None) == each for each in log)
         return whole and (len(records), len(log)) == original.lengths
     return False
 
@@ -97,13 +94,3 @@ def _chained(records: Iterable[Record]) -> Iterator[Record]:
         if record.digest != (digest := chained(digest, record.body or "")):
             return
         yield record
-
-
-def _is_whole(logged: Logged) -> bool:
-    entry = logged.entry
-    if entry.kind not in _KINDS or None in (logged.journal_seq, *vars(entry).values()):
-        return False
-    try:
-        return entry.kind != "audit" or "arguments" in json.loads(entry.body)
-    except (ValueError, TypeError):
-        return False

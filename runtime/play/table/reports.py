@@ -22,8 +22,7 @@ def report(table: Table, kind: Report) -> str:
     journal, state, store = table.journal, table.state, table.store
     match kind:
         case "summary":
-            turns = next((entry.turn for entry in store.entries("input", newest_first=True, limit=1)), 0)
-            return f"{state.campaign.title}, {turns} turns, {state.phase}"
+            return f"{state.campaign.title}, {table.last_turn()} turns, {state.phase}"
         case "verify":
             return journal.verify()
         case "json":

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from tablestage.proto import messages as m
-from tablestage.runtime.kernel.events import Acted, FightSet, Perceived
+from tablestage.runtime.kernel.events import Acted, FightSet, Perceived, SeedReplaced
 from tablestage.runtime.kernel.names import name_words
 from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.projector import listed
@@ -44,9 +44,13 @@ class Revising:
     def undo(self, batch: Batch, subject: Id, unfinished: set[int]) -> None:
         table = self._table
         _, passage = self._latest(subject, unfinished)
-        if not any(isinstance(event, Acted) for event in passage.events()):
+        events = passage.events()
+        # Off-screen steps may have followed an evening's end, and a seed that has been revealed can't come back.
+        if not any(isinstance(each, Acted) for each in events) or any(
+            isinstance(each, SeedReplaced) for each in events
+        ):
             raise NotNow("There is no turn to take back.")
-        witnesses = {id for event in passage.events() if isinstance(event, Perceived) for id in event.witnesses}
+        witnesses = {id for event in events if isinstance(event, Perceived) for id in event.witnesses}
         # Someone who has dropped out must not hold up the rest, and an agent has no way to answer.
         there = (id for id in table.everyone() if id in witnesses and table.mail.is_online(table.reader(id)))
         others = {id for id in there if table.state.get(id, Subject).controller == "human"} - {subject}

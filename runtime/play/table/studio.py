@@ -15,7 +15,7 @@ from tablestage.runtime.play.shots import Shot, limits_of, shot_of
 from tablestage.runtime.play.table.charts import Charts
 from tablestage.runtime.play.table.mail import AUDIENCE
 from tablestage.runtime.play.table.passages import Passage
-from tablestage.runtime.play.table.table import Table
+from tablestage.runtime.play.table.table import Batch, Table
 from tablestage.runtime.play.table.turns import Turns
 
 WITHHELD = "image.withhold"  # The audit action of a flag that took pictures away.
@@ -52,18 +52,16 @@ class Studio(Charts):
 
         await self._wait_for(shot.world, ruled_out)
 
-    async def flag(self, world: str, turn: int | None, topic: str | None) -> None:
-        """Every place where the party stands loses its picture. Only the sender's would tell who they are."""
+    def _withdraw_pictures(self, batch: Batch, turn: int | None) -> None:
+        """For a flag. Every place where the party stands loses its picture: only the sender's would tell on them."""
         if self._settings.image_url:
-            table = self._turns(world).table
+            table = batch.table
             events = Passage.of(table, turn).events() if turn else []
             sights = (each.percept.sight for each in events if isinstance(each, Perceived))
             places = {sight.of.id for sight in sights if sight and sight.is_place}
             places |= {each.place for each in table.state.party() if each.place}
             self._flagged_places(table).update(places)
-            with table.batch(0) as batch:
-                batch.audit("anonymous", WITHHELD, {"places": sorted(places)}, "a safety flag", "committed")
-        await super().flag(world, turn, topic)
+            batch.audit("anonymous", WITHHELD, {"places": sorted(places)}, "a safety flag", "committed")
 
     def _flagged_places(self, table: Table) -> set[Id]:
         if table not in self._withheld:

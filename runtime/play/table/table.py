@@ -49,6 +49,9 @@ class Table:
         """For sampling. It derives from the journal alone."""
         return int(self.journal.digest[:7], 16)
 
+    def last_turn(self) -> int:
+        return next((entry.turn for entry in self.store.entries("input", newest_first=True, limit=1)), 0)
+
     def seat(self, person: str, subject: Id) -> None:
         if person in self.seats:
             self._heirs[subject] = self.reader(self.seats[person])

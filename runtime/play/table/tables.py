@@ -1,7 +1,6 @@
 """The open tables of a shard. Any call opens its table, and one that nobody uses is closed again."""
 
 import asyncio
-import math
 import secrets
 import time
 from contextlib import suppress
@@ -39,7 +38,6 @@ class Tables:
         self._shelf = Shelf.of(settings)
         self._open: dict[str, Turns] = {}
         self._used: dict[str, float] = {}
-        self._stopped: set[str] = set()  # Unloaded while their fight waited for a player's line, as after a flag.
         self._load = WorldLoad()
         self._stamp, self._restamped = secrets.token_hex(8), asyncio.Event()
 
@@ -90,9 +88,6 @@ class Tables:
         if world not in self._open:
             self._open[world] = turns = Turns(open_table(self._shelf, world), self._settings.play)
             turns.table.on_stored = self._load.count
-            if world in self._stopped:
-                self._stopped.remove(world)
-                turns.marshal.stall(math.inf)
             if turns.open:
                 self._stamp = secrets.token_hex(8)
                 self._restamped.set()
@@ -106,8 +101,6 @@ class Tables:
             if _is_at_play(turns):
                 self._used[world] = time.monotonic()
             elif time.monotonic() - self._used[world] >= self._settings.play.idle_seconds:
-                if turns.marshal.is_stalled and turns.table.state.fights:
-                    self._stopped.add(world)
                 turns.table.spoiled = True  # For any call that still holds it.
                 self._put_away(world)
                 self._load.unloaded += 1

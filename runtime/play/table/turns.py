@@ -4,6 +4,7 @@ What is in memory here is read back from that log when a table opens.
 """
 
 import json
+import math
 import secrets
 from collections.abc import Mapping, Sequence
 from typing import Literal
@@ -29,6 +30,7 @@ MOST_TRIES = 2
 MOST_WAITING = 16
 _RECEIPTS_KEPT = 256
 PLAYED = "played"  # The step after which only a fight is left to move on. It holds the turn's status.
+FLAGGED = "flagged"  # A step of no turn. Its subject is the flag's mark, and its number the turn that it followed.
 WHY = "why"  # The step that holds the refusal which ended an errand.
 
 _STALE = "That question is no longer open, so the answer was not acted on. Say what you do, in full."
@@ -40,10 +42,13 @@ GAVE_UP = m.Error(code="turn_failed", text="The host failed twice at this turn. 
 class Turns:
     def __init__(self, table: Table, settings: Play) -> None:
         self.table, store = table, table.store
-        self.last = next((entry.turn for entry in store.entries("input", newest_first=True, limit=1)), 0)
+        self.last = table.last_turn()
         self.open: dict[int, OpenTurn] = {}
         self._receipts: dict[tuple[Id, str], Receipt] = {}
         self.revising, self.marshal = Revising(table), Marshal(table, settings)
+        flags = store.entries("step", turn=0, key=FLAGGED, newest_first=True, limit=1)
+        if flags and flags[0].number == self.last:  # Nobody has gone on since.
+            self.marshal.stall(math.inf)
         self.offstage = Offstage(table, self.open)
         for entry in store.unfinished():
             steps = {step.key: step.body for step in store.entries("step", turn=entry.turn)}

@@ -10,11 +10,12 @@ from pydantic import ValidationError
 from tablestage.config.settings import Settings
 from tablestage.proto import messages as m
 from tablestage.runtime.play.table.forking import end_open_turns, readdressed
+from tablestage.runtime.play.table.mail import AUDIENCE
 from tablestage.runtime.play.table.reseeding import reseed
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.turns import Turns
-from tablestage.runtime.play.table.unreadable import set_aside_unreadable
-from tablestage.runtime.store.interface import Damaged, Store
+from tablestage.runtime.play.table.unreadable import is_whole, set_aside_unreadable
+from tablestage.runtime.store.interface import Damaged, Logged, Store
 from tablestage.runtime.store.memory import MemoryStore
 from tablestage.runtime.store.parcel import Parcel
 from tablestage.runtime.store.shelf import Shelf
@@ -27,8 +28,7 @@ class Made:
 
     @classmethod
     def of(cls, table: Table) -> "Made":
-        last = table.store.entries("input", newest_first=True, limit=1)
-        return cls(table.state.campaign.title, last[0].turn if last else 0)
+        return cls(table.state.campaign.title, table.last_turn())
 
 
 def unpack(settings: Settings, parcel: Parcel, name: str, *, stored_as: str, anew: str | None) -> Made:
@@ -42,10 +42,10 @@ def unpack(settings: Settings, parcel: Parcel, name: str, *, stored_as: str, ane
         return Made.of(table)
 
 
-def rehearse(parcel: Parcel) -> None:
-    """Raises what unpacking it would."""
+def rehearse(parcel: Parcel) -> Table:
+    """In memory. It raises what unpacking it would."""
     with _blamed_on(parcel):
-        _filled(MemoryStore(parcel.label.world, parcel.label.dice_seed), parcel, parcel.label.world)
+        return _filled(MemoryStore(parcel.label.world, parcel.label.dice_seed), parcel, parcel.label.world)
 
 
 def start_afresh(turns: Turns, told: str) -> None:
@@ -58,10 +58,20 @@ def start_afresh(turns: Turns, told: str) -> None:
 
 
 def _filled(store: Store, parcel: Parcel, name: str) -> Table:
-    store.restore(parcel.records(), (readdressed(each, name) for each in parcel.log()))
+    store.restore(parcel.records(), (readdressed(_whole(each), name) for each in parcel.log()))
     table = Table(store, name)
     table.journal.verify()
+    if not {*table.seats.values()} <= {*table.state.players, AUDIENCE}:
+        raise Damaged("its table log seats someone who is no player")
+    for reader in table.everyone():  # Without the orders that hide messages, nobody could be shown any.
+        table.mail.page(table.reader(reader), m.PageRequest())
     return table
+
+
+def _whole(logged: Logged) -> Logged:
+    if not is_whole(logged):
+        raise Damaged(f"its table log can't be read at turn {logged.entry.turn}")
+    return logged
 
 
 @contextmanager

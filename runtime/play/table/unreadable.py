@@ -1,19 +1,49 @@
-"""An open turn that can't be read would keep its whole table from opening. So it is set aside, and closed."""
+"""What can't be read in a table log.
+
+An open turn's input would keep its whole table from opening. So it is set aside, and closed.
+"""
+
+import json
+from typing import get_args
 
 import structlog
 from pydantic import ValidationError
 
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
+from tablestage.runtime.play.reading.results import Reading
+from tablestage.runtime.play.table.passages import AGAIN, Again
 from tablestage.runtime.play.table.table import Table
 from tablestage.runtime.play.table.tickets import Input
 from tablestage.runtime.store.asides import SetAside
-from tablestage.runtime.store.interface import Entry
+from tablestage.runtime.store.interface import Entry, Kind, Logged
 from tablestage.runtime.store.shelf import Shelf
 
+_KINDS = frozenset(get_args(Kind))
 _TOLD = "The host could not read this line back, and has set it aside. What you were shown stands; send it again."
 
 log = structlog.get_logger()
+
+
+def is_whole(logged: Logged) -> bool:
+    """Whether a copy can play on with it. An input or a message has its own remedy."""
+    entry = logged.entry
+    if entry.kind not in _KINDS or None in (logged.journal_seq, *vars(entry).values()):
+        return False
+    try:
+        match entry.kind:
+            case "audit":
+                return "arguments" in json.loads(entry.body)
+            case "events":
+                return int(entry.body) >= 0
+            case "question" if entry.key:
+                return Reading.model_validate_json(entry.body).ask is not None
+            case "step" if entry.key == AGAIN:
+                return bool(Again.model_validate_json(entry.body).turns)
+            case _:
+                return True
+    except (ValueError, TypeError):
+        return False
 
 
 def set_aside_unreadable(table: Table, shelf: Shelf | None) -> None:
