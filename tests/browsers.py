@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 
 from playwright.async_api import async_playwright, expect
 
-# The shell is the same engine without the browser's own windows, and opens a page for a sixth of the work.
-_PROGRAMS = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))
-CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, _PROGRAMS), None)
+WHOLE_CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+# The shell is the same engine, and opens a page for a sixth of the work. It has no microphone.
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium-headless-shell") or WHOLE_CHROMIUM
 PATIENCE_MS = 90_000  # Other tests share the cores.
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True, "device_scale_factor": 2}
@@ -58,10 +58,10 @@ class Browser:
 
 
 @asynccontextmanager
-async def chromium(*arguments):
+async def chromium(*arguments, program=CHROMIUM):
     async with async_playwright() as playwright:
         launched = await playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic", *arguments]
+            executable_path=program, args=["--disable-gpu", "--disable-quic", *arguments]
         )
         yield (browser := Browser(launched))
         await launched.close()

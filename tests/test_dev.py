@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import urllib.request
 
 import pytest
 
@@ -11,8 +10,6 @@ from tablestage.proto import dev
 from tablestage.runtime.kernel.state import FIRST_FREE_ROLL
 from tablestage.runtime.rules.checking import check
 from tablestage.runtime.rules.dice import draws, seed_digest
-from tests.conftest import MILL
-from tests.hosts import TABLESTAGE, serving, standin_process
 from tests.listeners import OPERATOR_TOKEN
 from tests.table import WORLD
 
@@ -139,29 +136,3 @@ async def test_a_bad_request_names_its_cause_and_changes_nothing(table, ask):
 def test_asking_for_the_actors_never_starts_ray():
     code = "import sys; from tablestage.actors.census import census; print(census(), 'ray' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[] False\n"
-
-
-@pytest.mark.host
-def test_a_real_host_lists_its_actors_counts_a_restart_and_forks(tmp_path, monkeypatch):
-    monkeypatch.setenv("TABLESTAGE_DEV", "true")
-    place = ["--data-dir", tmp_path]
-    with standin_process() as url, serving(MILL, *place, "--model-url", url, "--port", 0) as host:
-
-        def ask(verb, **fields):
-            body, headers = json.dumps({"verb": f"dev.{verb}", **fields}).encode(), {"Content-Type": "application/json"}
-            request = urllib.request.Request(host.operator_link.replace("/?", "/dev?"), body, headers)
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as response:
-                return json.load(response)
-
-        def actor(name):
-            return next(each for each in ask("inspect_actors")["actors"] if each["name"] == name)
-
-        [world] = host.actors("World")
-        alive = {"name": "world", "kind": "World", "alive": True, "state": "ALIVE"}
-        assert actor("world") == alive | {"restarts": 0, "pid": world.pid}
-        assert actor("persona-0")["kind"] == "Persona"
-        moved = ask("advance_time", world="mill", minutes=5)
-        subprocess.run([TABLESTAGE, "world", "fork", "mill", "--at", "0", *place], check=True)
-        world.kill()
-        assert ask("inspect_state", world="mill-at-0")["clock"] == moved["clock"]
-        assert actor("world") == alive | {"restarts": 1, "pid": host.actors("World")[0].pid}

@@ -27,12 +27,32 @@ def run(*arguments, input=""):
     return subprocess.run([TABLESTAGE, *map(str, arguments)], input=input, capture_output=True, text=True, timeout=280)
 
 
+async def ask(host, verb, **fields):
+    async with aiohttp.ClientSession(raise_for_status=True) as http:
+        answer = await http.post(host.operator_link.replace("/?", "/dev?"), json={"verb": f"dev.{verb}", **fields})
+        return await answer.json()
+
+
+async def census(host):
+    return {each.pop("name"): each for each in (await ask(host, "inspect_actors"))["actors"]}
+
+
 async def test_a_host_outlives_each_actor_and_a_kill_costs_only_the_restart(tmp_path, standin, monkeypatch):
+    def world_after(restarts):
+        [world] = host.actors("World")
+        return {"kind": "World", "alive": True, "state": "ALIVE", "restarts": restarts, "pid": world.pid}
+
     monkeypatch.setenv("BROWSER", "true")
+    monkeypatch.setenv("TABLESTAGE_DEV", "true")
     monkeypatch.setenv("TABLESTAGE_POOL__SIZE", "2")
     arguments = (MILL, "--data-dir", tmp_path, "--model-url", standin.url, "--port", 0)
     with (tmp_path / "log").open("w") as log, serving(*arguments, "--open", stderr=log) as host:
         async with seated(host.process.stdout.readline().removeprefix("Play:").strip()) as (play, frames):
+            listed = await census(host)
+            assert (listed["world"], listed["persona-0"]["kind"]) == (world_after(restarts=0), "Persona")
+            moved = await ask(host, "advance_time", world="mill", minutes=5)
+            assert run("world", "fork", "mill", "--at", 0, "--data-dir", tmp_path).returncode == 0
+
             for kind in KINDS:
                 for actor in (actors := host.actors(kind)):
                     actor.kill()
@@ -40,6 +60,8 @@ async def test_a_host_outlives_each_actor_and_a_kill_costs_only_the_restart(tmp_
                 played = await play('"Good day, everyone." I fish')
                 assert (played.status, len(dict(played.replies))) == ("completed", 3), kind
 
+            assert (await census(host))["world"] == world_after(restarts=1)
+            assert (await ask(host, "inspect_state", world="mill-at-0"))["clock"] == moved["clock"]
             assert not select.select([host.process.stdout], [], [], 0)[0]  # Ray has said that each actor died.
 
             second = await asyncio.to_thread(run, "play", *arguments[:-2])
@@ -109,10 +131,9 @@ async def test_an_invite_brings_each_terminal_player_back_to_their_character(set
 async def test_a_real_model_plays_outlives_its_server_and_ctrl_c_leaves_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("TABLESTAGE_POOL__SIZE", "2")
     monkeypatch.setenv("TABLESTAGE_DEV", "true")
+    monkeypatch.setenv("TABLESTAGE_EMBEDDED__THREADS", "1")  # More would spin, waiting for cores that other tests have.
     with serving("--data-dir", tmp_path, "--model", SMALL_MODEL, "--port", 0) as host:
-        async with aiohttp.ClientSession() as http:
-            listed = await http.post(host.operator_link.replace("/?", "/dev?"), json={"verb": "dev.inspect_actors"})
-            alive = {each["name"]: each["alive"] for each in (await listed.json())["actors"]}
+        alive = {name: each["alive"] for name, each in (await census(host)).items()}
         kinds = ("world", "play-agent", "turn-clock", "dice-authority", "rules-engine", "model-server", "gateway")
         assert alive == dict.fromkeys((*kinds, "persona-0", "persona-1"), True)
 

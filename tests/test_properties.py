@@ -1,9 +1,9 @@
 """Random commands against the kernel."""
 
 from collections import Counter
+from random import Random
 
-from hypothesis import given
-from hypothesis import strategies as st
+import pytest
 
 from tablestage.runtime.kernel import commands as c
 from tablestage.runtime.kernel import events as e
@@ -32,41 +32,53 @@ def random_acts(bench, random):
         yield act.model_copy(update={"counts": counts, "text": text, "written": text})
 
 
+@pytest.fixture(scope="module")
+def runs(pack):
+    """Choosing acts costs more than playing them, so every test gets the same."""
+    runs = [[] for _ in range(60)]
+    for seed, acts in enumerate(runs):
+        bench = Bench(pack)
+        for act in random_acts(bench, Random(seed)):
+            bench.run(act)
+            acts.append(act)
+    return runs
+
+
 def goods(state):
     return sum((Counter(held) for held in state.holdings.values()), Counter())
 
 
-@given(st.randoms(use_true_random=True))
-def test_replay_equals_live_state(pack, random):
-    bench = Bench(pack)
-    for act in random_acts(bench, random):
-        bench.run(act)
-    replayed = State()
-    for event in bench.events:
-        apply(replayed, EVENT.validate_json(EVENT.dump_json(event)))
-    assert replayed == bench.state
-    assert STATE.validate_json(STATE.dump_json(bench.state)) == bench.state
+def test_replay_equals_live_state(pack, runs):
+    for acts in runs:
+        bench = Bench(pack)
+        for act in acts:
+            bench.run(act)
+        replayed = State()
+        for event in bench.events:
+            apply(replayed, EVENT.validate_json(EVENT.dump_json(event)))
+        assert replayed == bench.state
+        assert STATE.validate_json(STATE.dump_json(bench.state)) == bench.state
 
 
-@given(st.randoms(use_true_random=True))
-def test_quantities_are_conserved(pack, random):
-    bench = Bench(pack)
-    expected = goods(bench.state)
-    for act in random_acts(bench, random):
-        result = bench.run(act)
-        if act.verb == "fish" and not refused(result):  # The one verb here that declares a mint.
-            expected[bench["eel"]] += sum(isinstance(event, e.Transferred) for event in result)
-        assert goods(bench.state) == +expected
-        assert all(count > 0 for held in bench.state.holdings.values() for count in held.values())
+def test_quantities_are_conserved(pack, runs):
+    for acts in runs:
+        bench = Bench(pack)
+        expected = goods(bench.state)
+        for act in acts:
+            result = bench.run(act)
+            if act.verb == "fish" and not refused(result):  # The one verb here that declares a mint.
+                expected[bench["eel"]] += sum(isinstance(event, e.Transferred) for event in result)
+            assert goods(bench.state) == +expected
+            assert all(count > 0 for held in bench.state.holdings.values() for count in held.values())
 
 
-@given(st.randoms(use_true_random=True))
-def test_deciding_changes_nothing_whether_or_not_it_refuses(pack, random):
-    bench = Bench(pack)
-    for act in random_acts(bench, random):
-        before = STATE.dump_json(bench.state)
-        decide(bench.state, act)
-        assert STATE.dump_json(bench.state) == before
-        if refused(result := bench.run(act)):
-            assert str(result)
+def test_deciding_changes_nothing_whether_or_not_it_refuses(pack, runs):
+    for acts in runs:
+        bench = Bench(pack)
+        for act in acts:
+            before = STATE.dump_json(bench.state)
+            decide(bench.state, act)
             assert STATE.dump_json(bench.state) == before
+            if refused(result := bench.run(act)):
+                assert str(result)
+                assert STATE.dump_json(bench.state) == before

@@ -312,7 +312,7 @@ async def test_a_damaged_model_folder_is_named(tmp_path, missing, complaint):
 
 @pytest.fixture(scope="module")
 def recogniser():
-    return load_whisper(load_settings(speech=Speech(model=WHISPER)), print)
+    return load_whisper(load_settings(speech=Speech(model=WHISPER, threads=1)), print)
 
 
 @pytest.fixture

@@ -4,13 +4,13 @@ import pytest
 from playwright.async_api import expect
 
 from tablestage.config.ports import free_port
-from tests.browsers import CHROMIUM, chromium
+from tests.browsers import WHOLE_CHROMIUM, chromium
 from tests.conftest import MILL
 from tests.hosts import serving
 from tests.listeners import listening
 from tests.voices import WHISPER, silence, speak, write_wav
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH, or in the variable CHROMIUM")
+pytestmark = pytest.mark.skipif(not WHOLE_CHROMIUM, reason="needs Chromium on the PATH, or in the variable CHROMIUM")
 
 FAKE_DEVICE = "--use-fake-device-for-media-stream"
 
@@ -20,13 +20,15 @@ FAKE_DEVICE = "--use-fake-device-for-media-stream"
 @pytest.mark.timeout(900)
 async def test_a_spoken_line_takes_a_turn_through_real_whisper(tmp_path, standin, monkeypatch):
     monkeypatch.setenv("TABLESTAGE_SPEECH__MODEL", WHISPER)
+    monkeypatch.setenv("TABLESTAGE_SPEECH__THREADS", "1")
     write_wav(
         wav := tmp_path / "said.wav",
         speak("I pick up the lantern and give it to Ada.", 48_000) + silence(60, 48_000),
         48_000,
     )
     with serving(MILL, "--data-dir", tmp_path, "--model-url", standin.url, "--port", 0) as host:
-        async with chromium(FAKE_DEVICE, f"--use-file-for-fake-audio-capture={wav}%noloop") as browser:
+        microphone = f"--use-file-for-fake-audio-capture={wav}%noloop"
+        async with chromium(FAKE_DEVICE, microphone, program=WHOLE_CHROMIUM) as browser:
             kit = await browser.open(host.link, permissions=["microphone"])
             await kit.click("Join")
             await kit.create("Kit")
@@ -81,7 +83,7 @@ async def test_a_page_without_a_microphone_says_why_and_typing_works(table, secu
         "--no-proxy-server",
         "--host-resolver-rules=MAP table.test 127.0.0.1",
     )
-    async with listening(table, port) as host, chromium(*flags) as browser:
+    async with listening(table, port) as host, chromium(*flags, program=WHOLE_CHROMIUM) as browser:
         kit = await browser.open(host.own_link())
         await kit.sees("The yard.")
         await kit.page.keyboard.down("F2")
