@@ -107,6 +107,11 @@ def test_macros_are_resolved(text, expected):
     assert resolved(text, "Odile", "the guest") == expected
 
 
+def test_a_nickname_is_cut_short_so_that_macros_cannot_multiply_it(tmp_path):
+    card = saved(tmp_path / "odile.json", ODILE | {"nickname": "D" * 500, "first_mes": "{{char}}"})
+    assert load_pack(str(card)).campaign.opening == "D" * 80
+
+
 def test_a_nickname_stands_for_char(tmp_path):
     card = saved(tmp_path / "odile.json", V3 | {"data": ODILE | {"nickname": "Dilly"}})
     assert "Dilly leans" in load_pack(str(card)).campaign.opening

@@ -86,6 +86,21 @@ async def test_a_side_quest_is_for_a_table_of_its_size(table, others, happens):
     assert ("Two giant rats attack" in played.text) == happens
 
 
+@pytest.mark.parametrize("part", ["chapter: two", ""])
+async def test_a_chapter_s_title_comes_once_and_before_what_happens_there(tmp_path, settings, models, part):
+    files = {
+        "campaign": "chapters: one, two\n---\n",
+        "locations/yard": "chapter: one\nconnections: [[cave]]\n---\n",
+        "locations/cave": "chapter: two\nconnections: {down: pit}\n---\n",
+        "locations/pit": "chapter: two\n---\n",
+        "encounters/gust": f"location: cave\n{part}\n---\nA cold draught blows.",
+    }
+    async with local_table(settings, models, load_pack(write_pack(tmp_path, files))) as table:
+        shown = (await table.play("go to the cave")).text + (await table.play("go down")).text
+        assert re.findall("Chapter 2|draught", shown) == ["Chapter 2", "draught"]
+        assert table.state.things[table.player].place == table.thing("pit").id
+
+
 async def test_the_state_file_sets_flags_and_statuses(table):
     assert (table.state.flags["days_of_low_water"], table.thing("Old Tench").status) == (9, "retired")
 
@@ -159,6 +174,47 @@ def test_check_reports_every_problem_at_once(copy, tmp_path):
     assert "The nearest is `maeve-brannoch`" in report.warnings[0]
     assert "no way leads from `eel-and-lantern`" in report.warnings[3]
     assert CliRunner().invoke(app, ["pack", "check", str(copy), "--data-dir", str(tmp_path)]).exit_code == 1
+
+
+def test_check_names_what_the_rules_would_pass_over(tmp_path):
+    files = {
+        "locations/a": "",
+        "npcs/b": "stat_block_ref: Gobiln\nsheet: {hitpoints: 3}\n---\n",
+        "encounters/c": "location: a\neffects:\n  - {rules: {damage: lots}}\n---\n",
+    }
+    effect, block, sheet = check_pack(folder := write_pack(tmp_path, files), tmp_path).problems
+    assert "c.md:5: the rules can't read this effect (damage" in effect
+    assert "b.md:3: `stat_block_ref`: The SRD has no stat block or class named 'Gobiln'" in block
+    assert "b.md:4: `sheet.hitpoints`" in sheet
+    assert check_pack(folder, tmp_path, bundled_rules=False).problems == ()
+
+
+@pytest.mark.parametrize("title", ["010", "12:30", "2024-01-02", "=", "0x" + "f" * 5000], ids=lambda text: text[:10])
+def test_text_that_looks_like_a_date_or_an_odd_number_stays_as_typed(tmp_path, title):
+    assert load_pack(write_pack(tmp_path, {"campaign": f"title: {title}\n---\n"})).campaign.title == title
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "complaint"),
+    [
+        ("campaign.md", "title: !!bool x", "md:3: the YAML can't be read (a value starts with !)"),
+        ("campaign.md", "title: &co sons", "md:3: the YAML can't be read (a value starts with &)"),
+        ("campaign.md", 'title: "C:\\UFFFFFFFF"', "a backslash in quotes"),
+        (
+            "campaign.md",
+            "Side Quests: a\nside_quests: b",
+            "md:4: the YAML can't be read (`side_quests` is given twice)",
+        ),
+        ("campaign.md", "opens_at: 900", "give a time of day"),
+        ("state.json", '{"flags": {"a": ' + "9" * 5000 + "}}", "thousands of digits"),
+        ("state.json", '{"flags": {"a\x9f": 1, "a": 2}}', "`a` is given twice"),
+    ],
+    ids=lambda text: text[:16],
+)
+def test_what_would_be_misread_is_an_error(tmp_path, file, text, complaint):
+    folder = write_pack(tmp_path, {})
+    (tmp_path / file).write_text(f"---\nid: x\n{text}\n---\n" if file.endswith("md") else text, encoding="utf-8")
+    assert complaint in check_pack(folder, tmp_path).errors[0]
 
 
 def test_a_state_file_that_was_typed_loosely_is_the_same_state(copy, pack):

@@ -19,7 +19,7 @@ def derived(tmp_path):
                 found[label] = f"{found.get(label, '')} {text.strip()}".strip()
             elif not line.startswith("  "):
                 is_mine = line.lower() == id
-        return found
+        return {label: text for label, text in found.items() if label not in ("Leads to", "Starts here")}
 
     return lines
 
@@ -123,6 +123,28 @@ def test_a_persona_s_wrongdoing_is_its_secret_and_not_its_character(derived):
         "Keeps secret": "You feed pilgrims to the king.",
         "Can be found": "Hule feeds pilgrims to the king.",
     }
+
+
+def test_what_an_insight_check_would_see_through_is_a_secret(derived):
+    person = derived("npcs", "A keeper. He douses the lamp for ten gold. DC 15 Insight to notice his fear.")
+    assert (person["Is"], person["Keeps secret"]) == ("A keeper.", "You douse the lamp for ten gold.")
+
+
+def test_a_name_or_a_description_that_may_give_a_secret_away_gets_a_warning(tmp_path):
+    files = {
+        "locations/inn": "connections: [secret-tunnel]\n---\nA low hall whose cellar opens onto a tunnel.",
+        "locations/secret-tunnel": "A dripping tunnel.",
+    }
+    name, description = load_pack(write_pack(tmp_path, files)).warnings
+    assert "secret-tunnel.md:2: every way out is listed, so players will see `secret tunnel` from `inn`" in name
+    assert "inn.md:2: players are shown “A low hall whose" in description
+    files = {
+        "locations/inn": "connections: [secret-tunnel]\n---\nA low hall.",
+        "locations/secret-tunnel": "name: drain\n---\n",
+    }
+    pack = load_pack(write_pack(tmp_path, files))
+    assert pack.warnings == ()
+    assert "inn\n  Shown: A low hall.\n  Leads to: drain\n  Starts here: Traveller" in "\n".join(preview(pack))
 
 
 def test_someone_in_disguise_is_shown_as_the_disguise(derived):

@@ -8,14 +8,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tablestage.proto import system_engine_pb2 as pb
+from tablestage.runtime.kernel.fates import Party
+from tablestage.runtime.rules.characters import Characters
+from tablestage.runtime.rules.remote import RemoteResolver
 from tablestage.runtime.rules.serving import Unreadable
 from tablestage.runtime.rules.srd import heroes, monsters, prose, tables
 from tablestage.runtime.rules.srd.character_calls import CharacterCalls
 from tablestage.runtime.rules.srd.characters import character
 from tablestage.runtime.rules.srd.classes import CLASSES
+from tablestage.runtime.rules.srd.engine import SrdEngine
 from tablestage.runtime.rules.srd.origins import SPECIES
 from tablestage.runtime.rules.srd.sheet import Effect, Sheet
+from tablestage.runtime.store.library import Entry, Library
 from tests import srd_documents as documents
+from tests.engines import Direct
 
 CALLS = CharacterCalls()
 OWN = json.loads(CALLS.ToJson(CALLS.ready_made()[1]).text)
@@ -250,6 +256,30 @@ def test_a_file_that_cannot_be_read_says_why(text, told):
 @pytest.mark.parametrize("text", [json.dumps(documents.OCF, indent=1), json.dumps(OWN, indent=1), documents.FIGHT_CLUB])
 def test_a_file_saved_on_windows_reads_the_same(text):
     assert imported("\ufeff" + text.replace("\n", "\r\n")) == imported(text)
+
+
+def test_accents_that_are_stored_apart_from_their_letters_are_joined():
+    assert imported(documents.FIVE_TOOLS | {"name": "Zoe\u0308"}).characters[0].name == "Zoë"
+
+
+@pytest.mark.parametrize(
+    ("reference", "block"),
+    [
+        ("Goblin", "Goblin"),
+        ("Goblin archer", "Goblin"),
+        ("Goblin Boss, lame", "Goblin Boss"),
+        ("Goblin Minion", "goblin minion"),
+    ],
+)
+async def test_the_longest_name_wins_among_imported_creatures_and_the_engine_s(tmp_path, reference, block):
+    rules, library = RemoteResolver(Direct(SrdEngine())), Library(tmp_path)
+    for name in ("Goblin", "goblin minion"):
+        _, (creature,) = await (await Characters.of(rules.engine)).read(
+            json.dumps(documents.FIVE_TOOLS | {"name": name})
+        )
+        library.add([Entry(person="a", character=creature, status="approved")])
+    party = Party(subject="#1", name="it", sheet={}, version=0, fitted=False, stat_block_ref=reference)
+    assert (await RemoteResolver(rules.engine, library.creature).build(party)).sheet["stat_block"] == block
 
 
 @pytest.mark.parametrize(

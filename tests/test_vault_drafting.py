@@ -13,7 +13,7 @@ from tablestage.runtime.vault.goods import Lot, lot_in
 from tablestage.runtime.vault.raising import Raising
 from tablestage.runtime.vault.review import review_of
 from tablestage.runtime.vault.revising import reached
-from tablestage.runtime.vault.wording import addressed
+from tablestage.runtime.vault.wording import as_told
 from tests.standin import text_of
 from tests.vaults import SPOILERS, WITHY_FERRY, drafted, written
 
@@ -139,8 +139,11 @@ def test_quantities_and_prices(text, lot):
         ("Wants to clear her debt.", "You want to clear your debt."),
         ("She is a clerk, and drinks alone.", "You are a clerk, and drink alone."),
         ("She sells eels, rope, and nails.", "You sell eels, rope, and nails."),
+        ("Her brother drowned, and she blames herself.", "Your brother drowned, and you blame yourself."),
+        ("She mends nets and mutters the prayers.", "You mend nets and mutter the prayers."),
+        ("Ada hates Tom Ada and her dog.", "You hate Tom Ada and her dog."),
         ("The reeve paid her.", "The reeve paid her."),
     ],
 )
 def test_a_persona_is_told_of_itself_as_you(text, told):
-    assert addressed(text, ["Ada"], "she") == told
+    assert as_told(text, ["Ada"], "she") == told

@@ -176,6 +176,12 @@ def test_a_note_that_cannot_be_read_is_named_and_the_rest_are_read(tmp_path, mon
         Vault(tmp_path)
 
 
+def test_a_character_reference_of_any_length_and_damaged_settings_are_passed_over(tmp_path):
+    vault = Vault(written(tmp_path, {"a.md": f"Caf&#233; &#{'9' * 5000};", ".obsidian/templates.json": "[" * 100_000}))
+    assert [each.text for each in vault.notes["a.md"].passages] == ["Café"]
+    assert "templates.json can't be read" in vault.warnings[0]
+
+
 PIECES = [*"\n\n >-|#*`.:\0é[]", "[[a", "]]", "![[", "%%", "---\n", "[!secret]", "```", "Exits: ", "^b", "<!--", "Hi. "]
 
 

@@ -8,6 +8,7 @@ from tablestage.config.errors import UserError
 from tablestage.runtime.content.documents import Document, PackError
 from tablestage.runtime.content.image_tiers import with_image_tier
 from tablestage.runtime.content.packs import try_to_load
+from tablestage.runtime.content.stat_blocks import unplayable
 from tablestage.runtime.content.tiers import tier_named
 from tablestage.runtime.kernel.things import Governance
 
@@ -22,21 +23,24 @@ class Report:
     errors: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     start: str = ""
+    is_derived: bool = False  # Whether any description was cut from notes.
 
     @property
     def problems(self) -> tuple[str, ...]:
         return (*self.errors, *self.warnings)
 
 
-def check_pack(name: str, data_dir: Path) -> Report:
+def check_pack(name: str, data_dir: Path, *, bundled_rules: bool = True) -> Report:
     """`data_dir` holds the host's own maturity tiers."""
     loading = try_to_load(name)
     result, campaign = loading.adapted, loading.adapted.sources.campaign
+    unplayed = unplayable(result.sources) if bundled_rules else ()
     errors, warnings = (
         tuple(dict.fromkeys(map(str, sorted(found, key=lambda each: (each.file, each.line)))))
-        for found in ([*loading.problems.errors, *_tiers(campaign, data_dir)], loading.problems.warnings)
+        for found in ([*loading.problems.errors, *_tiers(campaign, data_dir)], [*loading.problems.warnings, *unplayed])
     )
-    return Report(result.places, result.people, result.encounters, errors, warnings, campaign.data["start"])
+    counts = result.places, result.people, result.encounters
+    return Report(*counts, errors, warnings, campaign.data["start"], result.is_derived)
 
 
 def _tiers(campaign: Document, data_dir: Path) -> Iterator[PackError]:

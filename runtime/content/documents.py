@@ -19,7 +19,8 @@ MAX_DEPTH = 32
 M = TypeVar("M", bound=BaseModel)
 Where = tuple[str | int, ...]
 
-_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f]")
+_UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
+_NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,29})(?:\.[0-9]+)?|\.[0-9]+)")
 _FENCED = re.compile(r"\A(\s*---[ \t]*\n)(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 
 
@@ -65,10 +66,12 @@ class Spot:
     def complaint(self, mistake: ErrorDetails) -> PackError:
         keys = (step for step in mistake["loc"] if isinstance(step, str) and step not in ("bool", "int", "str"))
         key = ["value", *keys][-1]
+        quote = "Give only one, or put" if isinstance(mistake["input"], list | dict) else "Put"
         problem = {
             "missing": f"`{key}` is missing. Add it.",
             "extra_forbidden": f"`{key}` is not a key that belongs here. See docs/packs.md.",
-            "string_type": f"`{key}` must be one piece of text. Put it in quotes.",
+            "string_type": f"`{key}` must be one piece of text. {quote} it in quotes.",
+            "model_type": f"`{key}` must hold keys with values. See docs/packs.md.",
         }.get(mistake["type"], f"`{key}`: {mistake['msg'].removeprefix('Value error, ')}.")
         return self.at(*mistake["loc"]).error(problem)
 
@@ -137,8 +140,8 @@ def read_markdown(file: Path) -> Document:
         line = first_line + (error.problem_mark.line if error.problem_mark else 0)
         mend = "Check the indentation, and put quotes around text that holds a colon or starts with a symbol."
         raise PackError(file, line, f"the YAML can't be read ({error.problem}). {mend}") from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise PackError(file, first_line, f"the YAML can't be read ({str(error).splitlines()[0]}).") from None
+    except (ValueError, OverflowError):
+        raise PackError(file, first_line, "a backslash in quotes stands for no character. Double it.") from None
     return _document(
         Spot(file, root, first_line), data, "\n".join(line.rstrip() for line in fenced[3].strip().split("\n"))
     )
@@ -153,6 +156,8 @@ def read_json(file: Path) -> Document:
         raise PackError(file, error.lineno, f"the JSON can't be read ({error.msg}). {mend}") from None
     except RecursionError:
         raise PackError(file, 1, "it is nested too deeply.") from None
+    except ValueError:
+        raise PackError(file, 1, "a number in it has thousands of digits. Put it in quotes.") from None
     try:  # JSON is YAML, which knows its lines.
         root = _Loader(text.replace("\t", " ")).get_single_node()
     except yaml.MarkedYAMLError as error:
@@ -181,14 +186,21 @@ def _text(file: Path) -> str:
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses what would lose data without a word (a repeated key) or grow without bound (aliases, nesting)."""
+    """Refuses what would lose data without a word (a repeated key, a tag) or grow without bound (aliases, nesting)."""
 
     _depth = 0
 
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        """What YAML would take for a date, or a number in base 8 or 60, stays as typed: 2024-05-01, 010, 6:30."""
+        tag = super().resolve(kind, value, implicit)  # type: ignore[no-untyped-call]
+        is_meant = kind is not yaml.ScalarNode or tag.endswith((":bool", ":null")) or _NUMBER.fullmatch(value)
+        return tag if is_meant else self.DEFAULT_SCALAR_TAG
+
     def compose_node(self, parent: Any, index: Any) -> Any:
         event = self.peek_event()  # type: ignore[no-untyped-call]
-        if isinstance(event, yaml.AliasEvent):
-            raise yaml.MarkedYAMLError(problem="a value starts with *", problem_mark=event.start_mark)  # type: ignore[arg-type]
+        if event.anchor or event.tag:  # An alias has an anchor, and no tag.
+            symbol = "*" if isinstance(event, yaml.AliasEvent) else "&" if event.anchor else "!"
+            raise yaml.MarkedYAMLError(problem=f"a value starts with {symbol}", problem_mark=event.start_mark)
         if self._depth > MAX_DEPTH:
             raise yaml.MarkedYAMLError(problem=f"it nests over {MAX_DEPTH} deep", problem_mark=event.start_mark)
         self._depth += 1
@@ -196,7 +208,7 @@ class _Loader(yaml.SafeLoader):
         self._depth -= 1
         seen = set()
         for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
-            if (name := str(key.value).lower()) in seen:
+            if (name := str(key.value).lower() if self._depth else spelt(key.value)) in seen:
                 raise yaml.MarkedYAMLError(problem=f"`{key.value}` is given twice", problem_mark=key.start_mark)
             seen.add(name)
         return node

@@ -1,11 +1,12 @@
 """Runs a pack's commands through the kernel as they are made, so a pack that loads is a world that opens."""
 
 from collections.abc import Callable, Collection, Iterable
-from difflib import get_close_matches
 from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from unicodedata import normalize
+
+from rapidfuzz import fuzz, process
 
 from tablestage.runtime.content.documents import PackError, Spot
 from tablestage.runtime.kernel import commands as c
@@ -38,7 +39,7 @@ def goes_on(step: Callable[Concatenate[S, P], None]) -> Callable[Concatenate[S, 
 
 
 def no_such(key: str, kind: str, ids: Iterable[str]) -> str:
-    near = get_close_matches(key, list(ids), 1)
+    near = process.extractOne(key, list(ids), scorer=fuzz.ratio, score_cutoff=60)
     mend = f"The nearest is `{near[0]}`" if near else "Add it, or correct the id"
     return f"no {kind} has the id `{key}`. {mend}"
 

@@ -29,9 +29,6 @@ def _short_for(key: str) -> BeforeValidator:
 
 
 def _minutes(value: Any) -> Any:
-    # YAML has already read an unquoted 19:30 as 19 * 60 + 30.
-    if isinstance(value, int) and 60 <= value < 1440:
-        return value
     if isinstance(value, str) and (time := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", value)):
         return int(time[1]) * 60 + int(time[2])
     raise ValueError('give a time of day such as "19:30"')

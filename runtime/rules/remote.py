@@ -14,6 +14,7 @@ from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.kernel.boards import FEET
 from tablestage.runtime.kernel.equipping import other_rules
 from tablestage.runtime.kernel.fates import Approach, GoodsChange, Party, Resolution, RollNeeded, SheetChange, Stage
+from tablestage.runtime.kernel.names import fold
 from tablestage.runtime.kernel.sheets import Action, Build
 from tablestage.runtime.kernel.things import MINUTES_A_DAY, Id, Opaque
 from tablestage.runtime.rules import translating as t
@@ -93,7 +94,8 @@ class RemoteResolver:
 
     async def build(self, party: Party) -> Build:
         name = (await self.description()).name
-        if not party.player and (imported := self._bestiary(name, party.stat_block_ref)):
+        imported = None if party.player else self._bestiary(name, party.stat_block_ref)
+        if imported and not await self._has_longer_name(name, party.stat_block_ref, imported):
             return imported
         # Until someone is first rolled for, their sheet is made for every line read beside them.
         key = name, party.stat_block_ref, json.dumps(party.sheet), party.player
@@ -103,6 +105,13 @@ class RemoteResolver:
         # The pack says what people carry. A player gets the rules' kit if it names a stat block, or gives them nothing.
         has_kit = party.player and (party.stat_block_ref or not party.goods)
         return self._made[key] if has_kit else self._made[key].model_copy(update={"goods": ()})
+
+    async def _has_longer_name(self, name: str, reference: str, imported: Build) -> bool:
+        """The engine's "Goblin Boss" comes before an imported "Goblin"."""
+        own = await self.engine.call(self.engine.stub.MakeCreature, pb.CreatureRequest(reference=reference))
+        words = fold(own.name).split()
+        is_named = not own.warnings and len(words) > 1 and fold(reference).strip().startswith(" ".join(words))
+        return is_named and self._bestiary(name, " ".join(words[:-1])) == imported
 
     async def _make(self, name: str, party: Party) -> Build:
         request = pb.CreatureRequest(

@@ -103,7 +103,7 @@ class Vault:
             if file.is_file() and file.resolve() == file:
                 try:
                     yield _key(str(json.loads(file.read_text(encoding="utf-8-sig")).get(setting, "")).strip("/"))
-                except (OSError, ValueError, AttributeError):
+                except (OSError, ValueError, AttributeError, RecursionError):
                     self.warnings.append(f".obsidian/{name} can't be read, so templates may be taken for notes.")
 
     def _read(self, files: dict[str, Path]) -> None:

@@ -27,6 +27,7 @@ BLOCK_ID = re.compile(r"(?<!\S)\^([A-Za-z0-9-]+)\s*$")
 _FOOTNOTE = re.compile(r"\^\[[^\[\]]{0,500}\]|\[\^[^\[\]]{1,50}\]")
 _DECOR = re.compile(
     r"\\(\W)|</?[A-Za-z][^<>]{0,200}>|\{\{[^{}]{0,100}\}\}|\n[ \t>]*|\*+|==|`|(?<!\w)_+|(?<!_)_++(?!\w)"
+    r"|&#\d{8,};?"  # No character has such a number.
 )
 _MARKED = re.compile(r"[\[\\<{*=`_#^&\n\0]")
 _CONTROL = re.compile(r"\x1b\[[\d;]{0,40}[A-Za-z]|[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\ufeff\u202a-\u202e]")

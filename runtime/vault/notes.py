@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 
 import yaml
 
+from tablestage.runtime.content.notes.sentences import ABBREVIATIONS
 from tablestage.runtime.vault.conventions import LISTS, OPEN_CALLOUTS, SLOTS, Secrecy, label, secrecy_of
 from tablestage.runtime.vault.markup import BLANK, BLOCK_ID, LINK, TAG, Link, links_in, masked, plain
 
@@ -30,7 +31,7 @@ _ASIDE = re.compile(r"(?i)[(\[*_](?:secret|spoiler|[gd]m(?: note| only)?)[*_]{0,
 _RULE = re.compile(r"[\s|:=*_-]*$")
 _TABLE_RULE = re.compile(r"\n[ \t>]*+\|?[ :]*+-+[ :]*+\|")
 _SENTENCE_END = re.compile(
-    rf"{LINK}|\b(?:Mrs?|Ms|Dr|St|Mt|[A-Z])\.|(?P<end>[.!?…][\"”’)*_\0]*+\s++(?![a-z^#])|[。！？])"
+    rf"{LINK}|\b(?:{ABBREVIATIONS}|[A-Z])\.|(?P<end>[.!?…][\"”’)*_\0]*+\s++(?![a-z^#])|[。！？])"
 )
 _COMMA = re.compile(rf"{LINK}|\([^()]{{0,200}}\)|(?P<end>[,;]\s+|,(?=\D))")
 _BAR = re.compile(rf"{LINK}|\\\||(?P<end>\|)")

@@ -16,7 +16,7 @@ from tablestage.runtime.kernel.state import State
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.recall import terms
 from tablestage.runtime.vault.draft import RUMOUR, Claim, Draft, Kind
-from tablestage.runtime.vault.wording import addressed
+from tablestage.runtime.vault.wording import as_told
 
 PACK = "vault"
 TRUST = 3  # The regard at which someone gives up a secret.
@@ -138,7 +138,7 @@ class Raising:
         own_note = claim.kind != "knows" or not claim.about
         names = [name for name in names if name.lower() not in ("the", "old", "of")] if own_note else [who]
         text = re.sub(r"(?i)^to ", "Wants to ", claim.text) if claim.kind == "goal" else claim.text
-        text = addressed(text, names, self._first(claim.of, "pronoun") if own_note else "")
+        text = as_told(text, names, self._first(claim.of, "pronoun") if own_note else "")
         return _sentence(text if text.startswith("You") or not lead else f"{lead} {text}")
 
     def _subject(self, claim: Claim) -> None:

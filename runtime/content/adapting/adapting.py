@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import regex
 
 from tablestage.runtime.content import specs as s
-from tablestage.runtime.content.adapting import casting, geography, naming, parts, scenes, state
+from tablestage.runtime.content.adapting import casting, geography, naming, parts, scenes, spoilers, state
 from tablestage.runtime.content.adapting.draft import Draft
 from tablestage.runtime.content.adapting.entries import Entries, Entry, Problems, vetted
 from tablestage.runtime.content.building import Sources
@@ -24,6 +24,7 @@ class Adapted:
     places: int
     people: int
     encounters: int
+    is_derived: bool  # Whether any description was cut from notes.
 
 
 def drafted(sources: Sources, problems: Problems) -> Draft:
@@ -47,6 +48,8 @@ def adapted(draft: Draft, given_state: Document | None) -> Adapted:
     if not draft.places:
         scene = {"id": "meeting-place", "name": "meeting place", "description": "This is where the story starts."}
         draft.places.add(Entry(campaign.spot, scene))
+    unnamed = [each for each in draft.places if each.is_derived and "name" not in each.data]
+    undescribed = [each for each in draft.places if each.is_derived and "description" not in each.data]
     naming.christen(draft.places, set(), people=False)
     naming.christen(draft.people, {name_key(str(campaign.data.get("player", {}).get("name", PLAYER)))}, people=True)
     if forgiving:
@@ -66,6 +69,7 @@ def adapted(draft: Draft, given_state: Document | None) -> Adapted:
     scenes.situate(draft)
     casting.embody(draft)
     scenes.furnish(draft, start)
+    spoilers.warn(draft, [each for each in unnamed if each is not start], undescribed)
     scenes.direct(draft, start)
     others, draft.triggers = draft.triggers, []
     parts.stage(draft)  # Its triggers go first, so that a chapter's title comes before what happens in it.
@@ -75,7 +79,9 @@ def adapted(draft: Draft, given_state: Document | None) -> Adapted:
         for each in (draft.places, draft.people, (*draft.triggers, *draft.encounters, *others))
     )
     sources = Sources(campaign.document(), places, people, encounters, restated)
-    return Adapted(sources, len(draft.places), len(draft.people), len(draft.encounters))
+    return Adapted(
+        sources, len(draft.places), len(draft.people), len(draft.encounters), any(each.body for each in undescribed)
+    )
 
 
 def _part_ids(draft: Draft) -> None:

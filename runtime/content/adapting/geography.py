@@ -53,13 +53,18 @@ def likeliest_start(draft: Draft) -> Entry:
     return min(draft.places, key=doubts)
 
 
-def survey(draft: Draft, start: Entry) -> None:
-    """Warns of each place that no way leads to. A part that has no way in at all is given one."""
+def neighbours(draft: Draft) -> defaultdict[Entry, list[Entry]]:
     ways: defaultdict[Entry, list[Entry]] = defaultdict(list)
     for place in draft.places:
         for other in filter(None, (draft.places.get(_end(link)) for link in listed(place.data.get("connections")))):
             ways[place].append(other)
             ways[other].append(place)
+    return ways
+
+
+def survey(draft: Draft, start: Entry) -> None:
+    """Warns of each place that no way leads to. A part that has no way in at all is given one."""
+    ways = neighbours(draft)
     is_mapped = bool(ways)
     reached: dict[Entry, None] = {}
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tablestage.runtime.content.documents import spelt
+from tablestage.runtime.kernel.things import DIRECTIONS
 
 _ONE_OF = ("location", "chapter", "side_quest", "stat_block_ref")
 _SHIPPED_TIERS = ("family_friendly", "standard", "mature")
@@ -14,14 +15,25 @@ def loosened(given: dict[str, Any], stem: str) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value != "" or key == "id"}
 
 
-def _value(key: str, value: Any, stem: str) -> Any:
-    while key in _ONE_OF and isinstance(value, list) and len(value) < 2:  # YAML reads a [[wikilink]] as two lists.
+def _unlinked(value: Any) -> Any:
+    while isinstance(value, list) and len(value) < 2:  # YAML reads a [[wikilink]] as two lists.
         value = next(iter(value), "")
+    return value
+
+
+def _value(key: str, value: Any, stem: str) -> Any:
+    value = _unlinked(value) if key in _ONE_OF else value
     match key, value:
         case "tone" | "voice", list() if all(isinstance(word, str) for word in value):
             return ", ".join(value)
         case "level_range" | "author", list() | dict():
             return ", ".join(map(str, value.values() if isinstance(value, dict) else value))
+        case "connections" | "involves", list():
+            return [_unlinked(each) for each in value]
+        case "connections", dict() if value and {*map(spelt, value)} <= {*DIRECTIONS}:
+            return [{"to": _unlinked(place), "direction": spelt(direction)} for direction, place in value.items()]
+        case "chapters" | "side_quests", str() if "," in value:
+            return [id.strip() for id in value.split(",") if id.strip()]
         case "side_quest", bool():
             return stem.lower() if value else ""
         case "maturity_tier" | "image_maturity_tier", str() if spelt(value) in _SHIPPED_TIERS:

@@ -35,17 +35,16 @@ def stage(draft: Draft) -> None:
     first, before = first_chapter(draft), list[object]()
     for number, (flag, part) in enumerate(_outline(draft, "chapter").items(), 1):
         scenes = [each for each in members[flag] if draft.encounters.get(each.id) is each]
+        is_fit = part.title and not cues.SECRET.search(part.title)
+        title = f"Chapter {number}: {finished(part.title)}" if is_fit else f"Chapter {number}."
         if flag == first:
-            draft.arm(draft.campaign, f"{flag} at the start", [{"after": 0}], [{"flag": flag}])
+            _open(draft, flag, title, {"at the start": [{"after": 0}]})
         elif members[flag] or part.when:
             places = [each for each in members[flag] if draft.places.get(each.id) is each]
-            if not places and not part.when:
-                draft.arm(draft.campaign, f"{flag} in its turn", before, [{"flag": flag}])
-            _open(draft, flag, part, {place.id: [] for place in places}, members[flag])
+            _open(draft, flag, title, _causes(part, {place.id: [] for place in places}) or {"in its turn": before})
+            _hold_back(draft, flag, members[flag])
         else:
             continue  # It is outlined, and not yet written.
-        is_fit = part.title and not cues.SECRET.search(part.title)
-        _announce(draft, flag, f"Chapter {number}: {finished(part.title)}" if is_fit else f"Chapter {number}.")
         for scene in scenes:
             scene.add("effects", {"flag": f"encounter:{scene.id}"})
         before = [{"flag": flag}, *({"flag": f"encounter:{each.id}"} for each in scenes if not party_size(each))]
@@ -56,15 +55,27 @@ def stage(draft: Draft) -> None:
                 chapter = [{"flag": _flag("chapter", scene.extras.chapter)}] if scene.extras.chapter else []
                 ways_in[place.id] = [*party_size(scene), *chapter]
         ways_in = ways_in or {place.id: [] for each in members[flag] if (place := draft.place_of(each))}
-        _open(draft, flag, part, {} if part.when else ways_in, members[flag])
-        _announce(draft, flag, f"Side quest: {part.title or capitalised(part.id.replace('-', ' ').replace('_', ' '))}.")
+        title = finished(f"Side quest: {part.title or capitalised(part.id.replace('-', ' ').replace('_', ' '))}")
+        _open(draft, flag, title, _causes(part, {} if part.when else ways_in))
+        _hold_back(draft, flag, members[flag])
 
 
-def _open(draft: Draft, flag: str, part: PartSpec, ways_in: dict[str, list[object]], members: list[Entry]) -> None:
-    if part.when:
-        draft.arm(draft.campaign, f"{flag} when", part.when, [{"flag": flag}])
-    for place, conditions in ways_in.items():
-        draft.arm(draft.campaign, f"{flag} at {place}", [{"at": place}, *conditions], [{"flag": flag}])
+def _causes(part: PartSpec, ways_in: dict[str, list[object]]) -> dict[str, list[object]]:
+    """The conditions of each way in which a part can open, by name."""
+    reached = {f"at {place}": [{"at": place}, *conditions] for place, conditions in ways_in.items()}
+    return ({"when": part.when} if part.when else {}) | reached
+
+
+def _open(draft: Draft, flag: str, title: str, causes: dict[str, list[object]]) -> None:
+    """Each cause tells the title itself. A trigger that waited for the flag would come after the place's encounter."""
+    announced = {"flag": f"{flag} announced"}
+    announce = [{"tell": title, "to": "party"}, announced]
+    for name, when in causes.items():
+        draft.arm(draft.campaign, f"{flag} {name}", [*when, {"flag": flag, "not": True}], [{"flag": flag}, *announce])
+    draft.arm(draft.campaign, flag, [{"flag": flag}, announced | {"not": True}], [*announce])  # An effect opened it.
+
+
+def _hold_back(draft: Draft, flag: str, members: list[Entry]) -> None:
     for entry in members:
         home = draft.place_of(entry)
         if draft.encounters.get(entry.id) is entry:
@@ -72,10 +83,6 @@ def _open(draft: Draft, flag: str, part: PartSpec, ways_in: dict[str, list[objec
         elif home and flag.startswith("chapter:") and part_of(home) != flag:
             del entry.data["location"]
             draft.arm(entry, f"{flag} brings {entry.id}", [{"flag": flag}], [{"move": entry.id, "to": home.id}])
-
-
-def _announce(draft: Draft, flag: str, text: str) -> None:
-    draft.arm(draft.campaign, flag, [{"flag": flag}], [{"tell": text, "to": "party"}])
 
 
 def _flag(kind: str, id: str) -> str:

@@ -10,7 +10,7 @@ import regex
 from tablestage.runtime.content.adapting.draft import Draft
 from tablestage.runtime.content.adapting.entries import Entry, slug
 from tablestage.runtime.content.cards.macros import mentions_char, resolved
-from tablestage.runtime.content.cards.reading import Card, Lorebook
+from tablestage.runtime.content.cards.reading import LONGEST_NAME, Card, Lorebook
 from tablestage.runtime.content.documents import Spot
 from tablestage.runtime.content.notes.addressing import pronoun_of
 from tablestage.runtime.content.notes.people import appearance
@@ -40,7 +40,7 @@ class Found:
 
 def name_of(file: Path, card: Card) -> str:
     name = " ".join(resolved(card.name, "", "").split())
-    return (name if name_key(name) else regex.sub("[-_]", " ", file.stem))[:80]
+    return (name if name_key(name) else regex.sub("[-_]", " ", file.stem))[:LONGEST_NAME]
 
 
 def user_of(draft: Draft) -> str:

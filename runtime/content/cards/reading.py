@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import regex
-from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from tablestage.runtime.content.documents import PackError
 
 MAX_BYTES = 16_000_000  # Of the JSON. The picture around it can be any size.
 MAX_ENTRIES = 5000
+LONGEST_NAME = 80
 SUFFIXES = (".png", ".json")
 
 _PNG = b"\x89PNG\r\n\x1a\n"
@@ -67,7 +68,7 @@ class Lorebook(_Loose):
 
 class Card(_Loose):
     name: Text = Field("", validation_alias=AliasChoices("name", "char_name"))
-    nickname: Text = ""
+    nickname: Annotated[Text, AfterValidator(lambda name: name[:LONGEST_NAME])] = ""
     description: Text = Field("", validation_alias=AliasChoices("description", "char_persona"))
     personality: Text = ""
     scenario: Text = Field("", validation_alias=AliasChoices("scenario", "world_scenario"))
@@ -81,11 +82,7 @@ def read_card(file: Path) -> Card | Lorebook | None:
     if file.suffix.lower() not in SUFFIXES:
         return None
     try:
-        raw = (
-            _embedded(file)
-            if file.suffix.lower() == ".png"
-            else _bounded(file, file.stat().st_size) and file.read_bytes()
-        )
+        raw = _embedded(file) if file.suffix.lower() == ".png" else _whole(file)
         data = json.loads(raw.decode("utf-8-sig"), strict=False) if raw else None
     except OSError as error:
         raise PackError(file, 1, f"it can't be read ({error.strerror}).") from None
@@ -111,10 +108,14 @@ def read_card(file: Path) -> Card | Lorebook | None:
         raise PackError(file, 1, f"`{'.'.join(map(str, first['loc']))}`: {first['msg']}. Correct it.") from None
 
 
-def _bounded(file: Path, size: int) -> bool:
+def _must_fit(file: Path, size: int) -> None:
     if size > MAX_BYTES:
         raise PackError(file, 1, f"its JSON is over {MAX_BYTES:,} bytes. Split its lorebook.")
-    return True
+
+
+def _whole(file: Path) -> bytes:
+    _must_fit(file, file.stat().st_size)
+    return file.read_bytes()
 
 
 def _embedded(file: Path) -> bytes:
@@ -129,7 +130,7 @@ def _embedded(file: Path) -> bytes:
                 b"chara",
                 b"ccv3",
             ):
-                _bounded(file, length * 3 // 4)
+                _must_fit(file, length * 3 // 4)
                 stream.seek(end - 4 - length + len(keyword) + 1)
                 found[keyword] = stream.read(max(0, length - len(keyword) - 1))
             is_png = kind != b"IEND"

@@ -87,7 +87,7 @@ def addressed(text: str, name: regex.Pattern[str], pronoun: str = "", others: re
                 if not short and word != "they":
                     _agree(words, index)
         elif is_subject and word in ("and", "but", "or", ",", "yet"):
-            _agree(words, index, only=_VERBS)
+            _agree(words, index, is_sure=False)
         elif word in ("who", "which", "that"):
             is_subject = False
     return capitalised("".join(words))
@@ -97,11 +97,14 @@ def _next(words: list[str], index: int) -> int:
     return index + 2 if words[index + 1 : index + 2] == [" "] else index + 1
 
 
-def _agree(words: list[str], index: int, only: regex.Pattern[str] | None = None) -> None:
+def _agree(words: list[str], index: int, *, is_sure: bool = True) -> None:
+    """After "and", a word in -s is as often a plural as a verb, so it must be a known one or have an object."""
     index = _next(words, index)
     while index < len(words) and _BEFORE_VERB.fullmatch(words[index]):
         index = _next(words, index)
-    if index < len(words) and words[index].islower() and (only is None or only.fullmatch(words[index])):
+    word, following = ("".join(words[at : at + 1]) for at in (index, _next(words, index)))
+    has_object = following in ("a", "an", "the", "every", "his", "her") and word not in ("as", "this", "towards")
+    if word.islower() and (is_sure or has_object or _VERBS.fullmatch(word)):
         words[index] = _plural(words[index])
 
 

@@ -4,6 +4,7 @@ A sentence reaches the Persona only if it is about them, and is neither news to 
 """
 
 from collections import defaultdict
+from itertools import zip_longest
 from typing import Any
 
 import regex
@@ -33,6 +34,7 @@ _THEIRS = regex.compile(
 _WHEN_PRESSED = regex.compile(
     r"(?i)^(?:if|when|once|only|on|with|after|pressed|a)\b.*?\b(?:admits?|reveals?|confess(?:es)?)(?: that)?:? "
 )
+_INSIGHT = regex.compile(r"\bInsight\b")  # Such a check makes a secret of the sentence before it.
 _CLAUSE = regex.compile(r"\b(?:who|whose|which|that)\b")
 _GUISE = regex.compile(r"\b(?:looks like|appears as|appears to be|disguised as|poses as|passes for) (an? .*)")
 _SUBJECT = regex.compile(r"(?i)(?:[^;—]{0,80}, |in \w+ |\w+ly |(?:but|and|now|today|once|then) )?you\b")
@@ -63,13 +65,14 @@ def persona(
     for paragraph in paragraphs_of(sentences):
         has_secret = paragraph[0].under(cues.SECRET_HEADING)
         was_told = False
-        for sentence in paragraph:
+        for sentence, following in zip_longest(paragraph, paragraph[1:]):
             if has(sentence.text, cues.IGNORANT) or sentence.under(cues.IGNORANT):
                 break  # What follows is most often the thing that they don't know.
             plain = _plain(with_subject(sentence.text, called))
             text = addressed(plain, name, pronoun, others)
             is_secret = has(sentence.text, cues.SECRET, cues.CHECK, _GUISE) or sentence.under(cues.SECRET_HEADING)
-            is_secret = is_secret or (has_secret and not _TRAIT.match(text))
+            is_seen_through = following and sentence is not sentences[0] and _INSIGHT.search(following.text)
+            is_secret = is_secret or bool((has_secret or is_seen_through) and not _TRAIT.match(text))
             has_secret |= is_secret
             is_theirs = sentence is sentences[0] or _is_theirs(
                 sentence, text, is_secret=is_secret, follows=was_told or paragraph[0] is sentences[0]

@@ -11,6 +11,7 @@ from tablestage.runtime.kernel.frame import capitalised
 
 MOST_READ = 20_000  # In characters, of one body.
 LONGEST_SENTENCE = 1200  # A longer run of text is no sentence, and stays in the notes.
+ABBREVIATIONS = r"Mr|Mrs|Ms|Dr|St|Mt|vs|ft|e\.g|i\.e"  # A full stop after one ends no sentence.
 
 _UNPRINTED = regex.compile(r"(?s)<!--.*?(?:-->|\Z)|%%.*?(?:%%|\Z)|```.*?(?:```|\Z)|<details.*?(?:</details>|\Z)")
 _SPOILER = regex.compile(r"\|\|([^|\n]{1,500})\|\||>!([^\n]{1,500}?)!<")
@@ -26,7 +27,7 @@ _LINK = regex.compile(
     r"!\[[^\]]{0,200}\]\([^)]{0,500}\)|\[\[(?:[^\]|]{0,200}\|)?([^\]]{0,200})\]\]|\[([^\]]{0,200})\]\([^)]{0,500}\)"
 )
 _MARKUP = regex.compile(r"\*+|(?<!\w)_+|_+(?!\w)|</?\w+ ?/?>")
-_END = regex.compile(r"(?<!\b(?:Mr|Mrs|Ms|Dr|St|Mt|vs|ft|e\.g|i\.e|\p{Lu}))[.!?]+[\"”’)\]]*\s+(?=\P{Ll})|[。！？]|[()]")
+_END = regex.compile(rf"(?<!\b(?:{ABBREVIATIONS}|\p{{Lu}}))[.!?][\"”’)\]]*\s+(?=\P{{Ll}})|[。！？]|[()]")
 _BRACKETED = regex.compile(r"\s*[(\[](?:[^()\[\]]|\([^()]*\))*[)\]]")
 _JOINT = regex.compile(r"(\s*[—–]\s+|—|\s--?\s|;\s|:\s|,\s(?=(?:but|though|although|which|where|and|so|while|yet)\s))")
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from fractions import Fraction
+from unicodedata import normalize
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 _LONGEST_TEXT = 50_000
@@ -67,7 +68,7 @@ class Node:
             raise self.wrong("This must be text.")
         if len(text := str(self.value)) > _LONGEST_TEXT:
             raise self.wrong(f"This is over {_LONGEST_TEXT:,} characters.")
-        return _CONTROLS.sub("", text).strip()
+        return normalize("NFC", _CONTROLS.sub("", text)).strip()
 
     def number(self, least: float, most: float, default: float | None = None) -> float:
         """Text may go on after the number, as in "15 (natural armor)"."""
