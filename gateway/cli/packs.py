@@ -36,7 +36,8 @@ def check(
     """Report everything that is wrong with a pack. It needs no model."""
     from tablestage.runtime.content.checking import check_pack
 
-    report = check_pack(pack, o.settings_of(context, data_dir=data_dir, config=config).data_dir)
+    settings = o.settings_of(context, data_dir=data_dir, config=config)
+    report = check_pack(pack, settings.data_dir, bundled_rules=not settings.engine_url)
     counts = {"places": report.places, "subjects": report.subjects, "encounters": report.encounters}
     if as_json:
         print(json.dumps(counts | {"warnings": report.problems}))
@@ -44,6 +45,10 @@ def check(
         lines = [*(f"error: {each}" for each in report.errors), *(f"warning: {each}" for each in report.warnings)]
         verdict = "It won't load until the errors are mended." if report.errors else f"It starts at `{report.start}`."
         lines.append(f"{', '.join(f'{name}: {count}' for name, count in counts.items()).capitalize()}. {verdict}")
+        if report.is_derived and not report.errors:
+            lines.append(
+                "Its descriptions were cut from its notes. Read them for spoilers with `tablestage pack show`."
+            )
         print(harmless("\n".join(lines)))
     if report.errors:
         raise typer.Exit(1)
