@@ -9,6 +9,7 @@ from typing import Literal
 import regex
 import yaml
 
+from tablestage.runtime.content.notes.sentences import split
 from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.kernel.names import fold, name_key, name_words, numbered
@@ -25,7 +26,6 @@ _NAME = regex.compile(r"\p{L}[\p{L}\p{M}'-]{0,19}(?: \p{L}[\p{L}\p{M}'-]{0,19})*
 _PROSE = regex.compile(r"[\p{L}\p{M}\p{N} ,.;!?'()–—-]+")
 _LABEL = regex.compile(r"^[^.!?]{0,60}:\s+")
 _NAME_ENDS = regex.compile(r"[,.;:!?(–—]| - | (?:is|was|who|where|which|that|with)\b")
-_SENTENCE = regex.compile(r".+?(?<!\b(?:Mr|Mrs|Ms|Dr|St))[.!?]+(?= |$)")
 _ASIDE = regex.compile(
     r"(?i)\b(?:as an ai|language model|i(?:'m| am) sorry|i (?:can't|cannot) (?:help|assist|write)|sentences?"
     r"|(?:this|the|your) story|protagonist|main character|here(?:'s| is) (?:a|an|the|one))\b"
@@ -103,7 +103,7 @@ class Vetting:
 
     def sentences(self, kind: Telling, reply: str, given: str) -> str | None:
         """The first whole sentence, and the second if there is room."""
-        found = [each.strip() for each in _SENTENCE.findall(_plain(reply))]
+        found = [each for each in split(_plain(reply)) if each.endswith((".", "!", "?"))]
         text = capitalised(" ".join(found[: 2 if sum(map(len, found[:2])) < LONGEST_SENTENCES * 2 / 3 else 1]))
         runs = _runs(text, 3)
         if len(text) > LONGEST_SENTENCES or len(runs) < 2 or not _PROSE.fullmatch(text) or _ASIDE.search(text):
