@@ -1,10 +1,14 @@
 """What is taken from a game master's notes, in several styles of writing them."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tablestage.runtime.content.packs import load_pack
 from tablestage.runtime.content.previewing import preview
 from tests.written import write_pack
+
+PIECES = [*"\n\n.([*_|>²雨", "## ", "- ", "||", "<!--", "A cold hall", " DC 15 ", "She ", "two wolves ", "hides ", ". "]
 
 
 @pytest.fixture
@@ -145,6 +149,14 @@ def test_a_name_or_a_description_that_may_give_a_secret_away_gets_a_warning(tmp_
     pack = load_pack(write_pack(tmp_path, files))
     assert pack.warnings == ()
     assert "inn\n  Shown: A low hall.\n  Leads to: drain\n  Starts here: Traveller" in "\n".join(preview(pack))
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+def test_any_prose_gives_a_pack_that_shows_no_difficulty(tmp_path_factory, notes):
+    files = {"campaign": notes, "locations/a": notes, "npcs/b": notes, "encounters/c": f"location: a\n---\n{notes}"}
+    files = {name: text if name == "encounters/c" else f"\n---\n{text}" for name, text in files.items()}
+    pack = load_pack(write_pack(tmp_path_factory.mktemp("pack"), files))
+    assert not [line for line in preview(pack) if "Shown: " in line and " DC 15" in line]
 
 
 def test_someone_in_disguise_is_shown_as_the_disguise(derived):

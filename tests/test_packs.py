@@ -4,9 +4,11 @@ import unicodedata
 import pytest
 
 from tablestage.config.errors import UserError
+from tablestage.runtime.content.checking import check_pack
 from tablestage.runtime.content.packs import STARTER, load_pack
 from tests.conftest import MILL
 from tests.table import local_table
+from tests.written import write_pack
 
 
 @pytest.fixture
@@ -54,6 +56,25 @@ def test_a_broken_pack_names_the_file_and_the_line(copy, file, old, new, complai
     (copy / file).write_text((copy / file).read_text().replace(old, new, 1))
     with pytest.raises(UserError, match=complaint):
         load_pack(str(copy))
+
+
+KNEEL = """start: yard
+verbs:
+  - verb: kneel
+    words: [kneel]
+    roles: {item: {among: [lying], optional: true, after: [on]}}
+    wording: {actor: You kneel in the mud., others: "{actr} kneels."}
+---
+"""
+
+
+async def test_a_pack_s_verb_may_be_a_gesture_s_word_and_a_misspelt_role_is_named(tmp_path, settings, models):
+    folder = write_pack(tmp_path / "pack", {"campaign": KNEEL, "locations/yard": ""})
+    (warning,) = check_pack(folder, tmp_path).problems
+    assert "campaign.md:8: `{actr}` is no role of this verb" in warning
+    async with local_table(settings, models, load_pack(folder)) as table:
+        assert table.state.verbs["kneel"].roles["item"].after == ("on",)
+        assert "You kneel in the mud." in (await table.play("kneel")).text
 
 
 def test_another_encoding_is_named_as_the_cause(copy):

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tablestage.config.errors import UserError
-from tablestage.runtime.content.documents import Document, PackError
+from tablestage.runtime.content.adapting.entries import listed
+from tablestage.runtime.content.documents import Document, PackError, mappings_in
 from tablestage.runtime.content.image_tiers import with_image_tier
 from tablestage.runtime.content.packs import try_to_load
 from tablestage.runtime.content.stat_blocks import unplayable
 from tablestage.runtime.content.tiers import tier_named
+from tablestage.runtime.kernel.affordances import DERIVED_ROLES
+from tablestage.runtime.kernel.frame import slots
 from tablestage.runtime.kernel.things import Governance
 
 
@@ -37,10 +40,26 @@ def check_pack(name: str, data_dir: Path, *, bundled_rules: bool = True) -> Repo
     unplayed = unplayable(result.sources) if bundled_rules else ()
     errors, warnings = (
         tuple(dict.fromkeys(map(str, sorted(found, key=lambda each: (each.file, each.line)))))
-        for found in ([*loading.problems.errors, *_tiers(campaign, data_dir)], [*loading.problems.warnings, *unplayed])
+        for found in (
+            [*loading.problems.errors, *_tiers(campaign, data_dir)],
+            [*loading.problems.warnings, *unplayed, *_slots(campaign)],
+        )
     )
     counts = result.places, result.people, result.encounters
     return Report(*counts, errors, warnings, campaign.data["start"], result.is_derived)
+
+
+def _slots(campaign: Document) -> Iterator[PackError]:
+    """Words in braces that a verb's wording would show as they stand."""
+    for index, verb in enumerate(listed(campaign.data.get("verbs"))):
+        roles = verb["roles"] if isinstance(verb.get("roles"), dict) else {}
+        for spot, keys in mappings_in(campaign.spot.at("verbs", index), verb):
+            for key, text in keys.items():
+                for slot in slots(text) if isinstance(text, str) else ():
+                    if slot not in (*roles, *DERIVED_ROLES, "text"):
+                        yield spot.at(key).error(
+                            f"`{{{slot}}}` is no role of this verb. Correct it, or add it to `roles`."
+                        )
 
 
 def _tiers(campaign: Document, data_dir: Path) -> Iterator[PackError]:

@@ -3,6 +3,7 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,6 +22,7 @@ Where = tuple[str | int, ...]
 
 _UNPRINTABLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]")
 _NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,29})(?:\.[0-9]+)?|\.[0-9]+)")
+_WORDS = ("on", "off", "yes", "no")
 _FENCED = re.compile(r"\A(\s*---[ \t]*\n)(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)
 
 
@@ -74,6 +76,13 @@ class Spot:
             "model_type": f"`{key}` must hold keys with values. See docs/packs.md.",
         }.get(mistake["type"], f"`{key}`: {mistake['msg'].removeprefix('Value error, ')}.")
         return self.at(*mistake["loc"]).error(problem)
+
+
+def mappings_in(spot: Spot, data: Any) -> Iterator[tuple[Spot, dict[str, Any]]]:
+    if isinstance(data, dict):
+        yield spot, data
+    for step, each in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
+        yield from mappings_in(spot.at(step), each)
 
 
 def spelt(key: object) -> str:
@@ -206,6 +215,8 @@ class _Loader(yaml.SafeLoader):
         self._depth += 1
         node = super().compose_node(parent, index)
         self._depth -= 1
+        if isinstance(parent, yaml.SequenceNode) and isinstance(node, yaml.ScalarNode) and node.value.lower() in _WORDS:
+            node.tag = self.DEFAULT_SCALAR_TAG  # In a list these are words, as in `after: [on]`.
         seen = set()
         for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
             if (name := str(key.value).lower() if self._depth else spelt(key.value)) in seen:

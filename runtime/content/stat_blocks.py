@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from tablestage.proto import system_engine_pb2 as pb
 from tablestage.runtime.content.building import Sources
-from tablestage.runtime.content.documents import PackError, Spot
+from tablestage.runtime.content.documents import PackError, Spot, mappings_in
 from tablestage.runtime.rules.srd.creatures import make
 from tablestage.runtime.rules.srd.pack_effects import PackEffect
 from tablestage.runtime.rules.srd.scene import fault
@@ -16,7 +16,7 @@ from tablestage.runtime.rules.srd.scene import fault
 
 def unplayable(sources: Sources) -> Iterator[PackError]:
     for document in (sources.campaign, *sources.locations, *sources.npcs, *sources.encounters):
-        for spot, keys in _mappings(document.spot, document.data):
+        for spot, keys in mappings_in(document.spot, document.data):
             if keys.keys() & {"stat_block_ref", "sheet"}:
                 yield from _of_sheet(spot, keys)
             if isinstance(effect := keys.get("rules"), dict):
@@ -35,10 +35,3 @@ def _of_sheet(spot: Spot, keys: dict[str, Any]) -> Iterator[PackError]:
             "Correct it, unless the host has imported that creature" if each.field == "stat_block_ref" else "Correct it"
         )
         yield spot.at(*each.field.split(".")).error(f"`{each.field}`: {each.text} {mend}.")
-
-
-def _mappings(spot: Spot, data: Any) -> Iterator[tuple[Spot, dict[str, Any]]]:
-    if isinstance(data, dict):
-        yield spot, data
-    for step, each in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
-        yield from _mappings(spot.at(step), each)
