@@ -126,7 +126,7 @@ class Grounds:
         binding = bind(affordance, phrases, scene)
         if not affordance.roles:
             return None if any(p.candidates and not p.after for p in phrases) else settle(binding, clause, scene)
-        if not phrases and clause.opens_with(w.GESTURES) and skip == 1:
+        if not phrases and clause.opens_with(w.GESTURES - {affordance.verb}) and skip == 1:
             return None  # "Gulps nervously".
         if affordance.verb == "attack" and not binding.open_roles and _WISH.search(clause.text):
             return confirmation(binding, scene)
