@@ -4,16 +4,19 @@ Left to itself Ray's head asks cloud metadata addresses, even with usage statist
 `~/ray_bootstrap_config.yaml`. Some of these settings are read when Ray is imported, so nothing may import it first.
 """
 
+import fcntl
 import logging
 import math
 import os
 import secrets
+import shutil
 import site
 import socket
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,6 +25,9 @@ from tablestage.config.errors import UserError
 from tablestage.config.settings import Cluster, Settings
 
 OBJECT_STORE_BYTES = 100 * 2**20
+_IN_USE = "in-use"
+# Ray's helpers outlive a killed host for a minute, and one that is still starting must find the bootstrap file.
+_SETTLED_SECONDS = 600
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9",
@@ -51,13 +57,27 @@ def environment_for(cluster: Cluster) -> dict[str, str]:
 
 
 @contextmanager
-def ray_home() -> Iterator[str]:
-    """A folder for Ray's processes to take as their home, and to keep their files in."""
+def ray_home() -> Iterator[tuple[str, int]]:
+    """A folder for Ray's processes to take as their home and keep their files in, and the lock that says it is used."""
     # Ray puts sockets in here, and a socket's path can't be much over 100 bytes.
     short = "/tmp" if len(tempfile.gettempdir()) > 16 else None
     with tempfile.TemporaryDirectory(prefix="tablestage-", dir=short, ignore_cleanup_errors=True) as folder:
         Path(folder, "ray_bootstrap_config.yaml").write_text("{}")
-        yield folder
+        with Path(folder, _IN_USE).open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            sweep(Path(folder).parent)
+            yield folder, lock.fileno()
+
+
+def sweep(temporary: Path) -> None:
+    """Removes the folders of hosts that were killed outright, whose locks are free."""
+    for mark in temporary.glob(f"tablestage-*/{_IN_USE}"):
+        with suppress(OSError):  # It is in use, or has just gone.
+            made = mark.lstat()
+            if made.st_uid == os.getuid() and time.time() - made.st_mtime > _SETTLED_SECONDS:
+                with mark.open() as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    shutil.rmtree(mark.parent)
 
 
 def must_be_let_in(address: str) -> set[str]:
@@ -86,7 +106,7 @@ def on_ray(settings: Settings, cpus: float) -> Iterator[None]:
     import ray
 
     _keep_off_standard_output()
-    with ray_home() as folder:
+    with ray_home() as (folder, _):
         home, os.environ["HOME"] = str(Path.home()), folder
         try:
             if settings.cluster.address:

@@ -1,4 +1,4 @@
-"""The model servers' actors, and what the driver does for them."""
+"""What the driver does for the model servers: it starts the embedded one's actor, or runs the replicas' router."""
 
 import asyncio
 import threading
@@ -7,22 +7,10 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
-from tablestage.actors.remote import Shell, Starting, remote
+from tablestage.actors.embedded import NAME, ModelServerActor
+from tablestage.actors.remote import Starting, remote
 from tablestage.config.settings import Settings
-from tablestage.inference.embedded.supervisor import EmbeddedServer, Launch
 from tablestage.inference.fleet.plan import Plan, leave_note, take_note_back
-
-NAME = "model-server"
-
-
-class ModelServerActor(Shell):
-    async def __init__(self, settings: Settings, launch: Launch) -> None:  # type: ignore[misc]
-        super().__init__(settings)
-        self._server = EmbeddedServer(launch)
-        self.inner = Starting(self._server.start())
-
-    async def stop(self) -> None:
-        await self._server.stop()
 
 
 class ModelActors:
@@ -90,10 +78,3 @@ class _RouterThread:
             self._up.set_exception(error)
         finally:
             take_note_back(self._settings, access.router)
-
-
-async def models_started(settings: Settings) -> None:
-    """For any actor that must not call a model before there is one. Behind a router, the call itself waits."""
-    if settings.needs_embedded:
-        with suppress(ValueError):  # There is no such actor.
-            await remote(Starting, NAME).started()

@@ -44,10 +44,15 @@ def run_node(cluster: Cluster, announce: Callable[[str], None]) -> None:
     command = [sys.executable, "-m", "ray.scripts.scripts", "start", "--block", "--disable-usage-stats", *role]
     command += [f"--node-ip-address={ip}", f"--object-store-memory={OBJECT_STORE_BYTES}"]
     command += ["--min-worker-port=0", "--max-worker-port=0", "--dashboard-agent-listen-port=0"]
-    with ray_home() as folder, (log := Path(folder, "node.log")).open("w") as output:
+    with ray_home() as (folder, lock), (log := Path(folder, "node.log")).open("w") as output:
         environment = os.environ | {"HOME": folder}
         node = subprocess.Popen(
-            [*command, f"--temp-dir={folder}"], env=environment, stdout=output, stderr=output, stdin=subprocess.DEVNULL
+            [*command, f"--temp-dir={folder}"],
+            env=environment,
+            stdout=output,
+            stderr=output,
+            stdin=subprocess.DEVNULL,
+            pass_fds=[lock],  # It outlives a kill of this process, and still needs its folder.
         )
         try:
             while node.poll() is None and not Path(folder, "ray_current_cluster").exists():

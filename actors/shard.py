@@ -1,15 +1,14 @@
-"""The actors of one shard. Each holds nothing that storage can't restore."""
+"""The two actors that run a shard's turns. They call the World, and import nothing of it."""
 
 import asyncio
-import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
 
-import structlog
-
-from tablestage.actors.models import models_started
+from tablestage.actors.embedded import models_started
 from tablestage.actors.pool import PersonaPool
-from tablestage.actors.remote import Shell, remote
+from tablestage.actors.remote import Remote, Shell, remote
 from tablestage.actors.sharding import named
 from tablestage.config.errors import UserError
 from tablestage.config.settings import EngineAddress, Settings
@@ -17,20 +16,20 @@ from tablestage.inference.fleet.access import Access
 from tablestage.inference.lanes import Models
 from tablestage.inference.recording import Recorded
 from tablestage.runtime.batches.policies import Batched
-from tablestage.runtime.batches.shard import BatchClock, BatchEngine, BatchWorlds
 from tablestage.runtime.play.agent import PlayAgent
 from tablestage.runtime.play.clock import TurnClock
 from tablestage.runtime.play.personas.persona import Persona
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.referee import Referee
-from tablestage.runtime.play.table.worlds import Worlds
 from tablestage.runtime.play.turn import Crew
 from tablestage.runtime.rules.dice import DiceAuthority
 from tablestage.runtime.rules.engine import Engine
 from tablestage.runtime.rules.remote import RemoteResolver
 from tablestage.runtime.rules.tools import Toolbox, installed_providers
-from tablestage.runtime.store.interface import Fenced
 from tablestage.runtime.store.library import Library
+
+if TYPE_CHECKING:
+    from tablestage.runtime.play.table.worlds import Worlds
 
 
 @dataclass(frozen=True)
@@ -44,24 +43,6 @@ class Shard:
 
     def name(self, kind: str) -> str:
         return named(kind, self.number)
-
-
-class WorldActor(Shell):
-    def __init__(self, settings: Settings, shard: Shard) -> None:
-        super().__init__(settings)
-        self.inner = BatchWorlds(settings, shard.batch.folder) if shard.batch else Worlds(settings)
-
-    def failed(self, error: Exception) -> None:
-        """Its node was given up for dead, and the world has a new writer. To open it again would fence that one."""
-        if isinstance(error, Fenced):
-            structlog.get_logger().error("this writer has been replaced, and stops", reason=str(error))
-            os._exit(1)
-
-
-class DiceAuthorityActor(Shell):
-    def __init__(self, settings: Settings, shard: Shard) -> None:
-        super().__init__(settings)
-        self.inner = DiceAuthority(remote(Worlds, shard.name("world")).dice_seed)
 
 
 class PlayAgentActor(Shell):
@@ -80,7 +61,12 @@ class TurnClockActor(Shell):
     async def __init__(self, settings: Settings, shard: Shard) -> None:  # type: ignore[misc]
         super().__init__(settings)
         agent = remote(PlayAgent, shard.name("play-agent"), repeatable=False)
-        self.inner = (BatchClock if shard.batch else TurnClock)(settings, _referee(settings, shard)[0], agent)
+        clock = TurnClock
+        if shard.batch:
+            from tablestage.runtime.batches.shard import BatchClock
+
+            clock = BatchClock
+        self.inner = clock(settings, _referee(settings, shard)[0], agent)
         self._resuming = asyncio.create_task(self._resume(settings, shard))
 
     async def _resume(self, settings: Settings, shard: Shard) -> None:
@@ -92,6 +78,11 @@ class TurnClockActor(Shell):
 
 
 def _referee(settings: Settings, shard: Shard) -> tuple[Referee, RemoteResolver]:
-    rules = RemoteResolver((BatchEngine if shard.batch else Engine)(shard.engine), Library.of(settings).creature)
-    worlds, dice = remote(Worlds, shard.name("world")), remote(DiceAuthority, shard.name("dice-authority"))
-    return Referee(worlds, dice, rules), rules
+    engine: Callable[[EngineAddress], Engine] = Engine
+    if shard.batch:
+        from tablestage.runtime.batches.shard import BatchEngine
+
+        engine = BatchEngine
+    rules = RemoteResolver(engine(shard.engine), Library.of(settings).creature)
+    worlds = cast("Worlds", Remote(shard.name("world"), repeatable=True))
+    return Referee(worlds, remote(DiceAuthority, shard.name("dice-authority")), rules), rules

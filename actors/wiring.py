@@ -1,4 +1,7 @@
-"""Creates every actor. The driver does it, because an actor made by another dies with that one for good."""
+"""Creates every actor. The driver does it, because an actor made by another dies with that one for good.
+
+Each actor's process imports its class's module, so a module holds only actors that need the same imports.
+"""
 
 import asyncio
 from contextlib import suppress
@@ -7,16 +10,18 @@ from typing import Any
 import ray
 from ray.exceptions import RayActorError
 
+from tablestage.actors.dice import DiceAuthorityActor
 from tablestage.actors.gateway import AppFactory, GatewayActor, gateway_names
 from tablestage.actors.models import ModelActors
 from tablestage.actors.persona import PersonaActor
 from tablestage.actors.placing import Options, Placing
 from tablestage.actors.remote import RESTART_PATIENCE, Starting, remote, sharded
 from tablestage.actors.rules import RulesEngineActor
-from tablestage.actors.shard import DiceAuthorityActor, PlayAgentActor, Shard, TurnClockActor, WorldActor
+from tablestage.actors.shard import PlayAgentActor, Shard, TurnClockActor
 from tablestage.actors.sharding import named, shard_of
 from tablestage.actors.speech import NAME as SPEECH
 from tablestage.actors.speech import SpeechToTextActor
+from tablestage.actors.world import WorldActor
 from tablestage.config.settings import EngineAddress, Settings, Share
 from tablestage.inference.fleet.plan import Plan
 from tablestage.runtime.batches.policies import Batched
@@ -57,8 +62,8 @@ class Troupe:
 
     def _start_shard(self, shard: Shard) -> None:
         shares, at = self._settings.shares, self._placing.shard(shard.number)
-        self._start(WorldActor, shard.name("world"), shares.world, shard, at=at)
-        self._start(DiceAuthorityActor, shard.name("dice-authority"), shares.dice_authority, shard, at=at)
+        self._start(WorldActor, shard.name("world"), shares.world, shard.batch and shard.batch.folder, at=at)
+        self._start(DiceAuthorityActor, shard.name("dice-authority"), shares.dice_authority, shard.name("world"), at=at)
         for name in shard.personas:
             self._start(PersonaActor, name, shares.persona, shard.access, shard.batch, at=at)
         self._start(PlayAgentActor, shard.name("play-agent"), shares.play_agent, shard, at=at)

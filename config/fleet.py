@@ -1,10 +1,11 @@
 """Settings for the vLLM servers that a host runs, and for the queue in front of its model."""
 
 import re
-from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Field
+
+from tablestage.config.values import Program, Section
 
 MOST_REPLICAS = 64
 _HOSTS_OWN = ("--host", "--port", "--uds", "--api-key", "--model", "--served-model-name", "--tensor-parallel-size")
@@ -36,15 +37,9 @@ def _further_flags(args: tuple[str, ...]) -> tuple[str, ...]:
 
 
 ModelName = Annotated[str, AfterValidator(_model_name)]
-# Not resolved: a virtual environment's Python is a link, and what it links to has none of its packages.
-Program = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class VllmServer(_Strict):
+class VllmServer(Section):
     """One model, served by one or more replicas. What is left out is chosen by the cards."""
 
     model: ModelName | None = None
@@ -57,7 +52,7 @@ class VllmServer(_Strict):
     args: Annotated[tuple[str, ...], AfterValidator(_further_flags)] = ()
 
 
-class Vllm(_Strict):
+class Vllm(Section):
     enabled: bool = True
     python: Program | None = None
     servers: dict[Annotated[str, AfterValidator(_server_name)], VllmServer] = {}
@@ -66,7 +61,7 @@ class Vllm(_Strict):
     idle_minutes: float | None = Field(None, gt=0)
 
 
-class Admission(_Strict):
+class Admission(Section):
     """vLLM always has a queue. Another server gets one when `at_once` or `tables` is set."""
 
     at_once: int | None = Field(None, ge=1, le=4096)

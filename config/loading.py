@@ -2,6 +2,7 @@
 
 import json
 import tomllib
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,9 @@ from pydantic_settings import (
 from tablestage.config.errors import UserError
 from tablestage.config.private import write_private
 from tablestage.config.settings import Settings, System
+
+# Pydantic asks the class, and not the call, for its sources.
+_below_environment = ContextVar[tuple[dict[str, Any], ...]]("below_environment")
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ def read_saved(data_dir: Path) -> dict[str, Any]:
     file = data_dir / "saved-settings.json"
     try:
         return dict(json.loads(file.read_text(encoding="utf-8-sig"))) if file.is_file() else {}
-    except (OSError, TypeError, ValueError) as error:
+    except (OSError, TypeError, ValueError, RecursionError) as error:
         raise UserError(f"{file} can't be read ({error}). Delete it to drop what the panel saved.") from None
 
 
@@ -57,7 +61,9 @@ def complaint(error: ValidationError) -> str:
     """It never quotes the value, which may be a key."""
     first = error.errors()[0]
     reason = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
-    return f"Setting {'.'.join(map(str, first['loc']))}: {reason.removeprefix('Value error, ')}. See docs/settings.md."
+    name = ".".join(map(str, first["loc"]))[:100]
+    reason = reason.removeprefix("Value error, ")[:200]
+    return f"Setting {name if name.isprintable() else ascii(name)}: {reason}. See docs/settings.md."
 
 
 def _read(file: Path | None) -> dict[str, Any]:
@@ -65,21 +71,23 @@ def _read(file: Path | None) -> dict[str, Any]:
         return tomllib.loads(file.read_text(encoding="utf-8-sig")) if file else {}
     except OSError as error:
         raise UserError(f"Can't read the settings file {file}: {error.strerror}.") from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise UserError(f"{file} is not TOML in UTF-8: {error}.") from None
 
 
-def _merged(flags: dict[str, Any], *below_environment: dict[str, Any]) -> Settings:
-    class Layered(Settings):
-        @classmethod
-        def settings_customise_sources(  # type: ignore[override]
-            cls, settings_cls: type[BaseSettings], **sources: PydanticBaseSettingsSource
-        ) -> tuple[PydanticBaseSettingsSource, ...]:
-            lower = (InitSettingsSource(settings_cls, layer) for layer in below_environment)
-            return sources["init_settings"], sources["env_settings"], *lower
+class _Layered(Settings):
+    @classmethod
+    def settings_customise_sources(  # type: ignore[override]
+        cls, settings_cls: type[BaseSettings], **sources: PydanticBaseSettingsSource
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        lower = (InitSettingsSource(settings_cls, layer) for layer in _below_environment.get())
+        return sources["init_settings"], sources["env_settings"], *lower
 
+
+def _merged(flags: dict[str, Any], *below_environment: dict[str, Any]) -> Settings:
+    _below_environment.set(below_environment)
     try:
-        loaded = Layered(**flags)
+        loaded = _Layered(**flags)
     except SettingsError as error:
         raise UserError(f"A TABLESTAGE_ variable can't be read: {error}.") from None
     except ValidationError as error:

@@ -7,12 +7,18 @@ from pathlib import Path
 import structlog
 from structlog.typing import EventDict, WrappedLogger
 
+from tablestage.config.errors import UserError
+
 
 def _world_and_turn(_logger: WrappedLogger, _method: str, event: EventDict) -> EventDict:
     return {"world": None, "turn": None, **event}
 
 
 def configure_logs(level: str, file: Path | None = None) -> None:
+    try:
+        output = file.open("a", encoding="utf-8") if file else sys.stderr
+    except OSError as error:
+        raise UserError(f"Can't write the log to {file}: {error.strerror}. Change log_file.") from None
     structlog.configure(
         processors=[
             structlog.contextvars.merge_contextvars,
@@ -23,5 +29,5 @@ def configure_logs(level: str, file: Path | None = None) -> None:
             structlog.processors.JSONRenderer(),
         ],
         wrapper_class=structlog.make_filtering_bound_logger(logging.getLevelNamesMapping()[level.upper()]),
-        logger_factory=structlog.WriteLoggerFactory(file.open("a", encoding="utf-8") if file else sys.stderr),
+        logger_factory=structlog.WriteLoggerFactory(output),
     )

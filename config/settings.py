@@ -1,16 +1,16 @@
 """Typed settings. `loading.py` says where they come from."""
 
 import secrets
-from pathlib import Path
 from typing import Annotated, Literal, get_args
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue, PrivateAttr, SecretStr
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, PrivateAttr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from tablestage.config.addresses import GrpcUrl, HeadAddress, ImageUrl, IpAddress, Site, StoreUrl, Url
 from tablestage.config.fleet import Admission, Vllm
 from tablestage.config.ports import LOOPBACK
+from tablestage.config.values import FullPath, Key, Section
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 DEFAULT_SPEECH_MODEL = "Systran/faster-whisper-base"
@@ -18,25 +18,17 @@ DEFAULT_SPEECH_MODEL = "Systran/faster-whisper-base"
 LaneName = Literal["interpret", "rule", "persona", "narrate", "seed", "player"]
 
 
-# Absolute, because Ray's processes have another home folder.
-FullPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
 class Endpoint(Section):
     """A server that speaks the OpenAI chat API. Without `model`, the one that it serves is used."""
 
     url: Url
     model: str | None = None
-    key: SecretStr | None = None
+    key: Key | None = None
 
 
 class EngineAddress(Section):
     url: GrpcUrl
-    key: SecretStr | None = None
+    key: Key | None = None
 
 
 class Lane(Section):
@@ -44,7 +36,7 @@ class Lane(Section):
 
     url: Url | None = None
     model: str | None = None
-    key: SecretStr | None = None
+    key: Key | None = None
     fallback: Endpoint | None = None
     temperature: float = Field(0, ge=0, le=2)
     top_p: float = Field(1, gt=0, le=1)
@@ -126,8 +118,8 @@ class Pool(Section):
 
 
 class Share(Section):
-    cpus: float = Field(0, ge=0)
-    gpus: float = Field(0, ge=0)
+    cpus: float = Field(0, ge=0, le=1024)
+    gpus: float = Field(0, ge=0, le=64)
 
 
 class Shares(Section):
@@ -149,7 +141,7 @@ class Cluster(Section):
 
     address: HeadAddress | None = None
     ip: IpAddress | None = None  # This machine's. By default, the head's.
-    token: SecretStr | None = Field(None, min_length=16)
+    token: Annotated[Key, Field(min_length=16)] | None = None
 
     @property
     def own_ip(self) -> str:
@@ -166,21 +158,23 @@ class Gateway(Section):
 
 class Discord(Section):
     client_id: str = Field(coerce_numbers_to_str=True)
-    client_secret: SecretStr
+    client_secret: Key
     url: Site = "https://discord.com"
 
 
 class System(BaseModel):
     """The settings that the operator's panel can change."""
 
+    model_config = ConfigDict(str_strip_whitespace=True, allow_inf_nan=False)
+
     model: str | None = None
     model_url: Url | None = None
-    model_key: SecretStr | None = None
+    model_key: Key | None = None
     engine_url: GrpcUrl | None = None
-    engine_key: SecretStr | None = None
+    engine_key: Key | None = None
     image_provider: Literal["openai", "comfyui"] = "openai"
     image_url: ImageUrl | None = None
-    image_key: SecretStr | None = None
+    image_key: Key | None = None
     listen: IpAddress = "127.0.0.1"
     port: int = Field(8765, ge=0, le=65535)
     public_url: Site | None = None
@@ -200,7 +194,7 @@ class Settings(System, BaseSettings):
     cache_dir: FullPath = Field(default_factory=lambda: platformdirs.user_cache_path("tablestage"))
     store_url: StoreUrl | None = None  # Without it, files in `data_dir`.
     operator_port: int = Field(0, ge=0, le=65535)
-    metrics_key: Annotated[SecretStr, Field(min_length=16)] | None = None
+    metrics_key: Annotated[Key, Field(min_length=16)] | None = None
     stop_seconds: float = Field(60, ge=0)
     dev: bool = False  # Opens the development interface on the operator's listener.
     discord: Discord | None = None

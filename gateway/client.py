@@ -5,13 +5,14 @@ import random
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from urllib.parse import parse_qsl, quote, urlencode
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import aiohttp
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
 from tablestage.config.errors import UserError
+from tablestage.gateway.throttle import Pace
 from tablestage.proto import messages as m
 
 RECONNECT_PATIENCE = 180
@@ -40,7 +41,7 @@ class Client:
         self.welcome: m.Welcome | None = None
         site, _, fragment = link.partition("#")
         self._site, self._fields = site.rstrip("/"), dict(parse_qsl(fragment))
-        if not site.startswith(("http://", "https://")) or self._fields.keys().isdisjoint(("invite", "table")):
+        if not _is_site(site) or self._fields.keys().isdisjoint(("invite", "table")):
             raise UserError("That is not a join link. One looks like http://127.0.0.1:8765/#invite=...")
         self._character, self._password, self._ask_name = character, password, ask_name
         self._view = view
@@ -49,7 +50,7 @@ class Client:
         self._token: str | None = None
         self._unacknowledged: dict[str, str] = {}
         self._open: set[str] = set()
-        self._may_send_at = 0.0
+        self._pace = Pace(m.FRAMES_A_SECOND, m.FRAMES_AT_ONCE)
 
     @property
     def link(self) -> str:
@@ -117,20 +118,14 @@ class Client:
                 ) as response,
             ):
                 answer = await response.json()
-        except (aiohttp.ClientError, ValueError):
+        except (aiohttp.ClientError, TimeoutError, ValueError):
             raise UserError(_NO_HOST) from None
         if not response.ok:
             raise UserError(answer.get("detail", _NO_HOST))
         self._fields = {"key": answer["key"], "table": answer["table"]}
 
     async def _write(self, data: str) -> None:
-        """Keeps to the host's rate, so that a script which plays as fast as it can is never refused."""
-        now = time.monotonic()
-        self._may_send_at = (
-            max(self._may_send_at, now - m.FRAMES_AT_ONCE / 2 / m.FRAMES_A_SECOND) + 1 / m.FRAMES_A_SECOND
-        )
-        if self._may_send_at > now:
-            await asyncio.sleep(self._may_send_at - now)
+        await self._pace.wait()
         with suppress(ConnectionClosed):
             if self._socket:
                 await self._socket.send(data)
@@ -158,10 +153,20 @@ class Client:
         if not seated and (self._character or welcome.ready_made or not self._ask_name):
             await self.post(self._character or m.CreateCharacter())
             return False
-        if self.welcome and self.welcome.character == welcome.character:
+        if restored := seated and welcome.sequence < (self._sequence or 0):  # From a backup, while this client waited.
+            self._sequence, self._open = welcome.sequence, set(self._unacknowledged)
+        if self.welcome and self.welcome.character == welcome.character and not restored:
             return False
         if seated and self._sequence is None:
             self._sequence = welcome.sequence if welcome.recap or welcome.role == "spectator" else 0
         self.welcome, self._token = welcome, welcome.question_token
         self._open |= set(welcome.open_inputs)
         return True
+
+
+def _is_site(address: str) -> bool:
+    try:
+        parts = urlsplit(address)
+        return address.startswith(("http://", "https://")) and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False

@@ -1,5 +1,6 @@
 """Rate limits."""
 
+import asyncio
 import time
 
 _MOST_KEYS = 10_000
@@ -20,3 +21,16 @@ class Throttle:
         if len(self._buckets) > _MOST_KEYS:
             del self._buckets[next(iter(self._buckets))]
         return left >= 1
+
+
+class Pace:
+    """A client's side of a `Throttle`. It keeps to half the burst, so that it is never refused."""
+
+    def __init__(self, a_second: float, at_once: int) -> None:
+        self._gap, self._ahead, self._next = 1 / a_second, at_once / 2 / a_second, 0.0
+
+    async def wait(self) -> None:
+        now = time.monotonic()
+        self._next = max(self._next, now - self._ahead) + self._gap
+        if self._next > now:
+            await asyncio.sleep(self._next - now)

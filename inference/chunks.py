@@ -100,14 +100,17 @@ class ChunkReader:
 
     def _add(self, chunk: _Chunk) -> None:
         call = self._call
-        if (so_far := chunk.get("timings")) and (read := so_far.get("prompt_n")) and read > 0:
-            call.cached_tokens, call.output_tokens = so_far.get("cache_n"), so_far.get("predicted_n")
+        if (so_far := chunk.get("timings")) and (read := _count(so_far.get("prompt_n"))):
+            call.cached_tokens, call.output_tokens = _count(so_far.get("cache_n")), _count(so_far.get("predicted_n"))
             call.prompt_tokens = read + (call.cached_tokens or 0)
         if error := chunk.get("error"):
             raise Complaint.of_error(error)
         if usage := chunk.get("usage"):
-            call.prompt_tokens, call.output_tokens = usage.get("prompt_tokens"), usage.get("completion_tokens")
-            call.cached_tokens = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+            call.prompt_tokens, call.output_tokens = (
+                _count(usage.get("prompt_tokens")),
+                _count(usage.get("completion_tokens")),
+            )
+            call.cached_tokens = _count((usage.get("prompt_tokens_details") or {}).get("cached_tokens"))
             self.reasoned |= bool((usage.get("completion_tokens_details") or {}).get("reasoning_tokens"))
             self.from_ollama = chunk.get("system_fingerprint") == "fp_ollama"
         for choice in chunk.get("choices") or ():
@@ -120,3 +123,8 @@ class ChunkReader:
             self.reasoned |= bool(message.get("reasoning") or message.get("reasoning_content"))
             call.cut_off |= ending == "length"
             call.complete |= bool(ending)
+
+
+def _count(tokens: int | None) -> int | None:
+    """One that can't be true is unknown. It would spoil every sum that it went into."""
+    return tokens if tokens is not None and 0 <= tokens < 2**31 else None

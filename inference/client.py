@@ -51,7 +51,7 @@ class Server:
         self._endpoint = endpoint
         self._session = session
         self._model = endpoint.model
-        self._key = endpoint.key.get_secret_value().strip() if endpoint.key else ""
+        self._key = endpoint.key.get_secret_value() if endpoint.key else ""
         # A proxy that compresses a stream holds it back.
         self._headers = {"Accept-Encoding": "identity"} | (
             {"Authorization": f"Bearer {self._key}"} if self._key else {}

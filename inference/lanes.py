@@ -118,7 +118,7 @@ class Models:
             for name in filter(self._is_own, first):
                 with suppress(ModelError):
                     ask = Ask(lane=name, table=caller.get()[0], urgency="warming", seconds=0)
-                    async with slot(self._session, self.access.router, ask):
+                    async with slot(self._session, self.access.router, ask, patience=0):
                         pass
 
     async def close(self) -> None:
@@ -150,7 +150,9 @@ class Models:
         ask.patient, ask.lost = lane.fallback is None, lost.replica if lost else None
         if access.batch and access.own:  # Its sessions must not be played by a model that was swapped in.
             ask.model = endpoint.model
-        async with slot(self._session, access.router, ask) as grant:
+        # A turn that resumes with the host may be ahead of the router.
+        patience = self._settings.admission.patience if ask.patient and urgency == "turn" else 0
+        async with slot(self._session, access.router, ask, patience) as grant:
             call.waited += time.monotonic() - began
             if grant.url and grant.key:
                 endpoint = Endpoint(url=grant.url, model=grant.model, key=SecretStr(grant.key))
@@ -228,8 +230,11 @@ def _fitted(reply: str, schema: JsonSchema) -> Any:
         raise ValueError("it holds no JSON object")
     try:
         value, _ = json.JSONDecoder().raw_decode(reply, reply.index("{"))
+        json.dumps(value, ensure_ascii=False).encode()
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
+    except UnicodeEncodeError:
+        raise ValueError("it holds an escape for half of a character") from None
     if problem := next(jsonschema.Draft202012Validator(schema).iter_errors(value), None):
         raise ValueError(problem.message[:200])
     return value

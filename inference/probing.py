@@ -36,7 +36,7 @@ async def check_models(settings: Settings, access: Access) -> None:
 
 async def _answers(session: aiohttp.ClientSession, endpoint: Endpoint) -> bool:
     """A server that has no list of models may still chat. One that refuses the key won't."""
-    headers = {"Authorization": f"Bearer {endpoint.key.get_secret_value().strip()}"} if endpoint.key else {}
+    headers = {"Authorization": f"Bearer {endpoint.key.get_secret_value()}"} if endpoint.key else {}
     url = f"{endpoint.url}/models"
     try:
         async with session.get(

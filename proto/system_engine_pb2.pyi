@@ -417,6 +417,7 @@ class Action(_message.Message):
     DETAIL_FIELD_NUMBER: _builtins.int
     EXTRA_FEET_FIELD_NUMBER: _builtins.int
     WITHDRAWS_FIELD_NUMBER: _builtins.int
+    OTHERS_ONLY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     kind: Global___Action.Kind.ValueType
     name: _builtins.str
@@ -434,6 +435,8 @@ class Action(_message.Message):
     """
     withdraws: _builtins.bool
     """It is for getting away from foes."""
+    others_only: _builtins.bool
+    """For a FRIEND action that can't be aimed at the actor. The host then doesn't offer that."""
     @_builtins.property
     def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Lower-case words and phrases that mean this action and nothing else, when a player's clause opens with one or puts
@@ -454,10 +457,11 @@ class Action(_message.Message):
         detail: _builtins.str = ...,
         extra_feet: _builtins.int = ...,
         withdraws: _builtins.bool = ...,
+        others_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aim", b"aim", "detail", b"detail", "extra_feet", b"extra_feet", "id", b"id", "item", b"item", "kind", b"kind", "most_targets", b"most_targets", "name", b"name", "unavailable", b"unavailable", "withdraws", b"withdraws", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aim", b"aim", "detail", b"detail", "extra_feet", b"extra_feet", "id", b"id", "item", b"item", "kind", b"kind", "most_targets", b"most_targets", "name", b"name", "others_only", b"others_only", "unavailable", b"unavailable", "withdraws", b"withdraws", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

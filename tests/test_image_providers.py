@@ -12,6 +12,7 @@ from PIL import Image
 
 from tablestage.config.errors import UserError
 from tablestage.config.loading import load_settings
+from tablestage.gateway.cli.doctor import examine
 from tablestage.inference.images import server
 from tablestage.inference.images.contract import Context, ImageError, Maturity, negative_prompt
 from tablestage.inference.images.painter import Painter
@@ -219,3 +220,16 @@ async def test_withdrawing_from_comfyui_never_interrupts_someone_else_s_run(ease
     painting.cancel()
     await asyncio.wait([painting])
     assert list(easel.queue) == ["theirs"]
+
+
+@BOTH
+async def test_doctor_tries_the_image_server_and_asks_for_no_picture(easel, standin, tmp_path, kind):
+    easel.key = "right"
+
+    async def finding(key):
+        given = {"image_provider": kind, "image_url": easel.url, "image_key": key, "model_url": standin.url}
+        return [each async for each in examine(load_settings(data_dir=tmp_path, **given)) if "image server" in each[1]]
+
+    assert [verdict for verdict, _ in await finding("right")] == ["ok"]
+    assert [(verdict, "401" in text) for verdict, text in await finding("wrong")] == [("FAIL", True)]
+    assert {method for method, *_ in easel.calls} == {"GET"}

@@ -6,9 +6,12 @@ from aiohttp import web
 
 from tablestage.config.loading import load_settings
 from tablestage.config.ports import free_port
+from tablestage.inference.fleet.local import LocalPlacer
+from tablestage.inference.fleet.plan import prepare
+from tablestage.inference.fleet.router import routing
 from tablestage.inference.lanes import Models
 from tablestage.inference.reasoning import ReasoningFilter
-from tablestage.inference.requests import Chat, ModelError, Request
+from tablestage.inference.requests import Chat, ModelError, Request, calling_for
 from tests.standin import StandIn, text_of
 
 SCHEMA = {"type": "object", "properties": {"n": {"enum": [1]}}, "required": ["n"]}
@@ -117,3 +120,28 @@ async def test_a_player_s_text_cannot_hold_a_chat_control_token(models, standin)
 def test_reasoning_between_tags_is_dropped_however_it_is_split(reply, chunk):
     reasoning = ReasoningFilter()
     assert "".join(reasoning.feed(reply[at : at + chunk]) for at in range(0, len(reply), chunk)) == "x < [y] z"
+
+
+async def test_half_of_a_character_in_an_answer_gets_the_repair(models, standin):
+    standin.will("rule", r'{"n": 1, "why": "\ud83d"}', r'{"n": 1, "why": "\ud83d\ude00"}')
+    assert await models.json(ask(schema=SCHEMA), []) == {"n": 1, "why": "😀"}
+
+
+async def test_a_count_of_tokens_that_cannot_be_true_is_unknown(standin):
+    body = {"choices": [{"message": {"content": "Hi"}}], "usage": {"prompt_tokens": -1, "completion_tokens": 1}}
+    standin.will("rule", web.json_response(body))
+    text, (call,) = await answer(ask(), model_url=standin.url)
+    assert (text, call.prompt_tokens, call.output_tokens) == ("Hi", None, 1)
+
+
+@pytest.mark.parametrize(("patience", "served"), [(60, True), (0, False)])
+async def test_a_turn_waits_for_a_router_as_long_as_for_a_replica(standin, patience, served):
+    settings = load_settings(model_url=standin.url, admission={"at_once": 1, "patience": patience})
+    models = Models(settings, (plan := prepare(settings)).access)
+    calling_for("table")
+    asking = asyncio.create_task(models.text(ask(), []))
+    await asyncio.wait([asking], timeout=0.2 if served else 10)
+    async with routing(settings, plan, LocalPlacer(settings)):
+        await asyncio.wait([asking])
+    await models.close()
+    assert (asking.exception() is None) == served

@@ -75,7 +75,7 @@ def test_a_saved_value_beats_the_file_and_not_a_flag_or_the_environment(tmp_path
     }.items()
 
 
-@pytest.mark.parametrize("overrides", [{"model_key": "sk-OLD"}], indirect=True)
+@pytest.mark.parametrize("overrides", [{"model_key": "sk-OLD", "port": 0}], indirect=True)
 async def test_a_system_change_warns_waits_for_the_turn_and_shows_no_key(table, standin, monkeypatch):
     monkeypatch.setattr(system, "WARNING_SECONDS", 0)
     async with listening(table, sources={"model_url": "flag"}) as host:
@@ -101,3 +101,8 @@ async def test_a_system_change_warns_waits_for_the_turn_and_shows_no_key(table, 
         await host.restart.wait()
         assert "sk-" not in repr(answers) + repr(await table.finished(slow))
     assert load(None, {"data_dir": table.settings.data_dir}).settings.model_key.get_secret_value() == "sk-NEW"
+
+
+async def test_half_of_a_character_in_a_topic_is_refused(host):
+    status, answer = await host.operator("PATCH", "worlds/test/campaign", {"lines": ["eels \ud83d"]})
+    assert (status, "half of a character" in answer["detail"]) == (422, True)

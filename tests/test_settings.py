@@ -4,6 +4,7 @@ import pytest
 
 from tablestage.config.errors import UserError
 from tablestage.config.loading import load_settings
+from tablestage.config.logs import configure_logs
 from tablestage.config.ports import free_port
 from tablestage.runtime.play.prompting import Prompts
 
@@ -38,6 +39,12 @@ def test_a_server_s_address_can_be_typed_as_people_type_it(url):
         ("[lanes.persona]\ntemperature = 9", "lanes.persona.temperature"),
         ("model_url = 'localhost:8000'", "give an address such as"),
         ("port = ", "line 1|end of document"),
+        ("stop_seconds = inf", "stop_seconds: .* finite"),
+        ("shares.world.cpus = 1e300", "shares.world.cpus"),
+        ("cache_dir = '~nobody-here/cache'", "cache_dir: .* home folder"),
+        ("model_key = '“secret”'", "model_key: a key is one line of ASCII"),
+        ("metrics_key = 'short'", "metrics_key: .* 16"),
+        pytest.param("port = " + "[" * 5000, "is not TOML", id="nested"),
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, text, complaint):
@@ -64,3 +71,15 @@ def test_a_host_s_template_replaces_a_lane_s_and_what_fills_it_stays_text(tmp_pa
 def test_ports_chosen_ahead_differ_and_are_not_those_that_the_system_hands_out():
     ports = [free_port() for _ in range(50)]
     assert (len(set(ports)), max(ports) < 32_768) == (50, True)
+
+
+def test_what_was_pasted_with_a_space_or_a_line_break_is_the_same_setting():
+    lanes = {"rule": {"url": " http://127.0.0.1:9 ", "key": "own\r\n"}}
+    settings = load_settings(model_url="http://127.0.0.1:8/v1 ", engine_key="secret\n", lanes=lanes)
+    assert (settings.model_url, settings.engine_key.get_secret_value()) == ("http://127.0.0.1:8/v1", "secret")
+    assert (settings.lanes.rule.url, settings.lanes.rule.key.get_secret_value()) == ("http://127.0.0.1:9/v1", "own")
+
+
+def test_a_log_that_cannot_be_written_is_named(tmp_path):
+    with pytest.raises(UserError, match="Change log_file"):
+        configure_logs("error", tmp_path / "missing" / "host.log")

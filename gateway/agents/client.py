@@ -6,7 +6,6 @@ async with connect(link) as agent:
 """
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from functools import cache
@@ -20,6 +19,7 @@ from websockets.asyncio.client import connect as open_socket
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from tablestage.config.errors import UserError
+from tablestage.gateway.throttle import Pace
 from tablestage.proto import agents as a
 from tablestage.proto.directors import Directive
 from tablestage.proto.messages import FRAMES_A_SECOND, FRAMES_AT_ONCE
@@ -126,7 +126,7 @@ class Line:
     """A socket on which several requests can be open at once. It keeps to the host's rate."""
 
     def __init__(self, socket: ClientConnection) -> None:
-        self._socket, self._may_send_at = socket, 0.0
+        self._socket, self._pace = socket, Pace(FRAMES_A_SECOND, FRAMES_AT_ONCE)
         self._open: dict[str, list[asyncio.Future[a.Reply]]] = {}
         self._farewell = _DROPPED
         self._reading = asyncio.create_task(self._read())
@@ -158,9 +158,7 @@ class Line:
         await self._reading
 
     async def ask(self, request: a.Request) -> a.Reply:
-        now = time.monotonic()
-        self._may_send_at = max(self._may_send_at, now - FRAMES_AT_ONCE / 2 / FRAMES_A_SECOND) + 1 / FRAMES_A_SECOND
-        await asyncio.sleep(max(0, self._may_send_at - now))
+        await self._pace.wait()
         reply = asyncio.get_running_loop().create_future()
         self._open.setdefault(request.message_id, []).append(reply)
         with suppress(ConnectionClosed):

@@ -8,14 +8,16 @@ import threading
 from concurrent.futures import Future
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tablestage.config.errors import UserError
-from tablestage.gateway.agents.issuing import Issuer, NewAgent
 from tablestage.gateway.cli import options as o
 from tablestage.gateway.cli.display import harmless
+
+if TYPE_CHECKING:
+    from tablestage.gateway.agents.issuing import Issuer, NewAgent
 
 app = typer.Typer()
 tokens = typer.Typer(help="Issue, list and revoke outside agents' tokens, while a host runs.", no_args_is_help=True)
@@ -43,6 +45,7 @@ def mcp(
     model_url: o.ModelUrl = None,
 ) -> None:
     """Offer one seat to an MCP client, on standard input and output."""
+    from tablestage.gateway.agents.issuing import Issuer
     from tablestage.gateway.agents.mcp import serve_mcp
 
     if join is not None:
@@ -116,11 +119,15 @@ def revoke(context: typer.Context, world: str, id: str, data_dir: o.DataDir = No
     _issuer(context, world, data_dir, config).revoke(id)
 
 
-def _wanted(name: str, ready_made: str, director: str) -> NewAgent:
+def _wanted(name: str, ready_made: str, director: str) -> "NewAgent":
+    from tablestage.gateway.agents.issuing import NewAgent
+
     if director and (name or ready_made):
         raise UserError("A director plays no character. Leave out --name and --ready-made.")
     return NewAgent(name=name, ready_made=ready_made, director=director)
 
 
-def _issuer(context: typer.Context, world: str, data_dir: Path | None, config: Path | None) -> Issuer:
+def _issuer(context: typer.Context, world: str, data_dir: Path | None, config: Path | None) -> "Issuer":
+    from tablestage.gateway.agents.issuing import Issuer
+
     return Issuer.running(o.settings_of(context, data_dir=data_dir, config=config), world)

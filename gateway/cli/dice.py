@@ -1,7 +1,7 @@
 """`tablestage dice ...`: a player's check of their own rolls."""
 
-import urllib.error
 import urllib.request
+from http.client import HTTPException
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import parse_qsl, quote
@@ -10,10 +10,7 @@ import typer
 from pydantic import ValidationError
 
 from tablestage.config.errors import UserError
-from tablestage.config.loading import complaint
 from tablestage.gateway.cli.display import harmless
-from tablestage.proto.rolls import Rolls
-from tablestage.runtime.rules.checking import check as check_rolls
 
 LARGEST_EXPORT = 2**27
 
@@ -28,18 +25,21 @@ def export(link: Annotated[str, typer.Argument(help="Your personal link, with it
     if not site.startswith(("http://", "https://")) or not {"key", "table"} <= fields.keys():
         raise UserError("That is not a personal link. One looks like http://127.0.0.1:8765/#key=...&table=...")
     url = f"{site.rstrip('/')}/api/tables/{quote(fields['table'], safe='')}/rolls"
-    request = urllib.request.Request(url)
-    request.add_unredirected_header("Authorization", f"Bearer {quote(fields['key'])}")
     try:
+        request = urllib.request.Request(url)
+        request.add_unredirected_header("Authorization", f"Bearer {quote(fields['key'])}")
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60) as response:
             print(response.read().decode())
-    except OSError as error:
+    except (OSError, HTTPException, ValueError) as error:
         raise UserError(f"The host gave no rolls for that link ({error}).") from None
 
 
 @app.command()
 def check(file: Path) -> None:
     """Check every roll in an export whose seed has been revealed."""
+    from tablestage.proto.rolls import Rolls
+    from tablestage.runtime.rules.checking import check as check_rolls
+
     try:
         if file.stat().st_size > LARGEST_EXPORT:
             raise UserError(f"{file} is over {LARGEST_EXPORT:,} bytes, so it is no export of rolls.")
@@ -49,7 +49,9 @@ def check(file: Path) -> None:
     except UnicodeDecodeError:
         raise UserError(f"{file} is not UTF-8. Save the export again, unchanged.") from None
     except ValidationError as error:
-        raise UserError(f"{file} is not an export of rolls: {complaint(error)}") from None
+        first = error.errors()[0]
+        problem = ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))
+        raise UserError(f"{file} is not an export of rolls ({problem}). Save the export again, unchanged.") from None
     for fault in verdict.faults:
         print(harmless(fault))
     sealed = f" {verdict.sealed} are under a secret seed: /end reveals the one in use." if verdict.sealed else ""

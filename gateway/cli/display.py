@@ -1,8 +1,8 @@
 """How messages look in a terminal."""
 
 import regex
+from rich.cells import cell_len
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from tablestage.proto import messages as m
@@ -84,10 +84,16 @@ class Display:
             self._print(Text(harmless(speech.reported or f"{speech.speaker} whispers: {speech.text}"), "cyan"))
             return None
         if speech.speaker == self._speaker:  # The next sentence of the same reply.
-            self._print(Padding(Text(harmless(speech.text), "cyan"), (0, 0, 0, len(speech.speaker) + 2), expand=False))
+            self._print(Text(harmless(speech.text), "cyan"), indent=cell_len(speech.speaker) + 2)
         else:
             self._print(Text.assemble((harmless(f"{speech.speaker}: "), "bold cyan"), (harmless(speech.text), "cyan")))
         return speech.speaker
 
-    def _print(self, text: Text | Padding) -> None:
-        self._console.print(text, width=min(self._console.width, _WIDEST))
+    def _print(self, text: Text, indent: int = 0) -> None:
+        """Rich's own wrapping leaves spaces at the ends of lines."""
+        width = min(self._console.width, _WIDEST)
+        indent = min(indent, width // 2)
+        for line in text.wrap(self._console, width - indent):
+            line.pad_left(indent)
+            line.rstrip()
+            self._console.print(line, soft_wrap=True)

@@ -19,10 +19,14 @@ from tablestage.inference.fleet.cards import GIB, lack_of_room, take, visible_ca
 from tablestage.inference.fleet.layout import choose, vllm_python
 from tablestage.inference.fleet.plan import Plan, beside_a_host, prepare
 from tablestage.inference.fleet.vllm import installed_version
+from tablestage.inference.images.contract import ImageError
+from tablestage.inference.images.painter import Painter
 from tablestage.inference.lanes import Models
 from tablestage.inference.requests import Call, Chat, ModelError, Request
 from tablestage.runtime.play.prompting import Prompts
+from tablestage.runtime.play.shots import ShotPrompt
 from tablestage.runtime.rules.engine import Engine
+from tablestage.runtime.store.shelf import Shelf
 
 Finding = tuple[Literal["ok", "note", "FAIL"], str]
 
@@ -45,6 +49,10 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
             yield "FAIL", f"{label}: can't write to {folder}."
         else:
             yield "ok" if free > _DISK_FOR_MODEL else "note", f"{label} go in {folder} ({free / 2**30:.0f} GiB free)"
+    if settings.store_url:
+        yield _database(settings)
+    if settings.image_url:
+        yield await _images(settings)
     if settings.engine_url:
         yield await _engine(EngineAddress(url=settings.engine_url, key=settings.engine_key))
     try:
@@ -53,6 +61,22 @@ async def examine(settings: Settings) -> AsyncIterator[Finding]:
             yield finding
     except UserError as error:
         yield "FAIL", str(error)
+
+
+def _database(settings: Settings) -> Finding:
+    try:
+        return "ok", f"PostgreSQL answers, and holds {len(Shelf.of(settings).names())} world(s)."
+    except UserError as error:
+        return "FAIL", harmless(str(error))
+
+
+async def _images(settings: Settings) -> Finding:
+    try:
+        ShotPrompt(settings.images)
+        await Painter(settings).check()
+    except (ImageError, UserError) as error:
+        return "FAIL", f"Pictures: {harmless(str(error))}"
+    return "ok", f"The image server at {settings.image_url} answers. It was not asked for a picture."
 
 
 async def _engine(address: EngineAddress) -> Finding:

@@ -3,23 +3,25 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tablestage.config.errors import UserError
 from tablestage.gateway.cli import options as o
 from tablestage.gateway.cli.display import harmless
-from tablestage.gateway.cli.keeper import Keeper
-from tablestage.runtime.store.asides import set_aside
-from tablestage.runtime.store.shelf import Shelf
+
+if TYPE_CHECKING:
+    from tablestage.gateway.cli.keeper import Keeper
 
 app = typer.Typer()
 
 To = Annotated[str | None, typer.Option(metavar="NAME", help="Make it under this name.")]
 
 
-def _keeper(context: typer.Context, data_dir: Path | None, config: Path | None) -> Keeper:
+def _keeper(context: typer.Context, data_dir: Path | None, config: Path | None) -> "Keeper":
+    from tablestage.gateway.cli.keeper import Keeper
+
     return Keeper(o.settings_of(context, data_dir=data_dir, config=config))
 
 
@@ -126,6 +128,9 @@ def show_set_aside(
     config: o.Config = None,
 ) -> None:
     """Print, as JSON, the open turns that could not be read."""
+    from tablestage.runtime.store.asides import set_aside
+    from tablestage.runtime.store.shelf import Shelf
+
     settings = o.settings_of(context, data_dir=data_dir, config=config)
     if clear:
         Shelf.of(settings).clear_asides(None)

@@ -152,3 +152,7 @@ def main() -> None:
         app()
     except UserError as error:
         sys.exit(f"tablestage: {error}")
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(f"tablestage: Can't use {error.filename}: {error.strerror}.")

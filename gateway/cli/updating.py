@@ -9,11 +9,6 @@ import typer
 
 from tablestage.gateway.cli import options as o
 from tablestage.gateway.cli.display import harmless
-from tablestage.gateway.cli.reaching import here_or_hosted
-from tablestage.runtime.content.editions import edition_of
-from tablestage.runtime.content.packs import load_pack
-from tablestage.runtime.play.table.table import Table
-from tablestage.runtime.play.table.updating import Preview, run_update
 
 app = typer.Typer()
 
@@ -29,6 +24,12 @@ def update(
     config: o.Config = None,
 ) -> None:
     """Bring a pack's new chapters and edits into a world, after a preview."""
+    from tablestage.gateway.cli.reaching import here_or_hosted
+    from tablestage.runtime.content.editions import edition_of
+    from tablestage.runtime.content.packs import load_pack
+    from tablestage.runtime.play.table.table import Table
+    from tablestage.runtime.play.table.updating import Preview, run_update
+
     settings, edition = o.settings_of(context, data_dir=data_dir, config=config), edition_of(load_pack(pack))
     where = str(folder.resolve()) if (folder := Path(pack).expanduser()).is_dir() else pack
 

@@ -13,8 +13,6 @@ from tablestage.config.errors import UserError
 from tablestage.config.settings import Settings
 from tablestage.gateway.cli import options as o
 from tablestage.gateway.cli.display import harmless
-from tablestage.gateway.cli.reaching import here_or_hosted
-from tablestage.runtime.play.table.table import Table
 
 if TYPE_CHECKING:
     from tablestage.runtime.vault.review import Line, Review
@@ -92,8 +90,10 @@ def review(
     config: o.Config = None,
 ) -> None:
     """Print a seeded world's draft, with the note that each entry came from. It holds secrets."""
+    from tablestage.gateway.cli.reaching import here_or_hosted
     from tablestage.runtime.kernel.names import fold
     from tablestage.runtime.play.table import drafts
+    from tablestage.runtime.play.table.table import Table
     from tablestage.runtime.vault.review import Review
 
     def here(table: Table) -> str:
@@ -151,7 +151,9 @@ def mend(
 @app.command()
 def activate(context: typer.Context, name: str, data_dir: o.DataDir = None, config: o.Config = None) -> None:
     """Make a draft a world that can be played."""
+    from tablestage.gateway.cli.reaching import here_or_hosted
     from tablestage.runtime.play.table import drafts, founding
+    from tablestage.runtime.play.table.table import Table
 
     settings = o.settings_of(context, data_dir=data_dir, config=config)
 
@@ -175,7 +177,9 @@ def must_be_playable(settings: Settings, world: str | None) -> None:
 def _revise(settings: Settings, name: str, **fields: Any) -> None:
     from pydantic import ValidationError
 
+    from tablestage.gateway.cli.reaching import here_or_hosted
     from tablestage.runtime.play.table import drafts
+    from tablestage.runtime.play.table.table import Table
     from tablestage.runtime.vault.review import Review
     from tablestage.runtime.vault.revising import Revision
 

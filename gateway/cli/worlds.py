@@ -3,7 +3,7 @@
 import enum
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,12 +12,9 @@ from tablestage.config.settings import Settings
 from tablestage.gateway.cli import keeping
 from tablestage.gateway.cli import options as o
 from tablestage.gateway.cli.display import harmless
-from tablestage.gateway.cli.keeper import Keeper
-from tablestage.gateway.cli.reaching import here_or_hosted
-from tablestage.runtime.play.table.cuts import cut_at
-from tablestage.runtime.play.table.forking import write_fork
-from tablestage.runtime.play.table.reports import Report, report
-from tablestage.runtime.play.table.table import Table
+
+if TYPE_CHECKING:
+    from tablestage.runtime.play.table.reports import Report
 
 app = typer.Typer(help="List, check, fork, move, back up and delete worlds.", no_args_is_help=True)
 app.add_typer(keeping.app)
@@ -31,6 +28,8 @@ class Format(enum.StrEnum):
 @app.command("list")
 def list_worlds(context: typer.Context, data_dir: o.DataDir = None, config: o.Config = None) -> None:
     """List the worlds."""
+    from tablestage.gateway.cli.keeper import Keeper
+
     settings = o.settings_of(context, data_dir=data_dir, config=config)
     keeper = Keeper(settings)
     names, archived = keeper.shelf.names(), keeper.archived()
@@ -67,6 +66,8 @@ def export(
     config: o.Config = None,
 ) -> None:
     """Print a world's state as JSON, or its story as Markdown. With --out, write all of it, for `world import`."""
+    from tablestage.gateway.cli.keeper import Keeper
+
     settings = o.settings_of(context, data_dir=data_dir, config=config)
     if out and format:
         raise UserError("--out writes the whole world, which has one format. To save a report, use > FILE.")
@@ -87,6 +88,11 @@ def fork(
     config: o.Config = None,
 ) -> None:
     """Branch a world as it stood at the end of a turn. The original stays as it is."""
+    from tablestage.gateway.cli.reaching import here_or_hosted
+    from tablestage.runtime.play.table.cuts import cut_at
+    from tablestage.runtime.play.table.forking import write_fork
+    from tablestage.runtime.play.table.table import Table
+
     settings = o.settings_of(context, data_dir=data_dir, config=config)
 
     def here(table: Table) -> str:
@@ -96,5 +102,8 @@ def fork(
     print(here_or_hosted(settings, name, here, "fork", body))
 
 
-def _report(settings: Settings, name: str, kind: Report) -> str:
+def _report(settings: Settings, name: str, kind: "Report") -> str:
+    from tablestage.gateway.cli.reaching import here_or_hosted
+    from tablestage.runtime.play.table.reports import report
+
     return here_or_hosted(settings, name, lambda table: report(table, kind), kind)

@@ -33,7 +33,7 @@ def operator_app(desk: Desk) -> FastAPI:
         token = request.query_params.get("token") or request.headers.get("Authorization", "").removeprefix("Bearer ")
         path, keys = request.scope["path"], [desk.panel.token]
         if path in ("/metrics", "/ready") and desk.settings.metrics_key:
-            keys.append(desk.settings.metrics_key.get_secret_value().strip())
+            keys.append(desk.settings.metrics_key.get_secret_value())
         is_open = path.startswith(("/common/", "/operator/")) or path == "/health"
         if not (is_open or any(token and hmac.compare_digest(token.encode(), key.encode()) for key in keys)):
             raise HTTPException(401, "This needs the token in the operator link.")
@@ -63,8 +63,7 @@ def operator_app(desk: Desk) -> FastAPI:
 
     @app.get("/worlds/{world}/{report}", response_class=PlainTextResponse)
     async def world_report(world: str, report: Report) -> str:
-        if world not in await desk.office.opened():
-            raise HTTPException(404, "This host doesn't have that world open.")
+        await desk.must_have_open(world)
         return await desk.office.report(world, report)
 
     return app

@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict
 
 from tablestage.gateway.operator.desk import Desk
@@ -25,13 +25,9 @@ class Withdrawal(BaseModel):
 def copy_routes(desk: Desk) -> APIRouter:
     router, office = APIRouter(prefix="/worlds/{world}/copying"), desk.office
 
-    async def must_be_open(world: str) -> None:
-        if world not in await office.opened():
-            raise HTTPException(404, "This host doesn't have that world open.")
-
     @router.get("/extent")
     async def extent(world: str) -> Extent:
-        await must_be_open(world)
+        await desk.must_have_open(world)
         return await office.extent(world)
 
     @router.get("/journal")
@@ -45,7 +41,7 @@ def copy_routes(desk: Desk) -> APIRouter:
     @router.post("/withdrawal", status_code=204)
     async def withdraw(world: str, asked: Withdrawal) -> None:
         """Its connections end when they find it gone, and must not find another world under its name instead."""
-        await must_be_open(world)
+        await desk.must_have_open(world)
         await office.withdraw(world, asked.lengths, asked.kept_as)
         deadline = time.monotonic() + LEAVING_PATIENCE
         while desk.connections.at(world) and time.monotonic() < deadline:

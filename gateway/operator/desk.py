@@ -40,3 +40,10 @@ class Desk:
     engine: Engine
     notes: Notes
     clock: TurnClock
+
+    async def must_have_open(self, world: str) -> None:
+        """The `world` commands try each host on their data folder, and take this for "not here"."""
+        from fastapi import HTTPException  # The driver needs `Panel`, and not FastAPI.
+
+        if world not in await self.office.opened():
+            raise HTTPException(404, "This host doesn't have that world open.")

@@ -1,6 +1,6 @@
 """A seeded world's draft: from the panel, and from `tablestage world ...` while this host has the world open."""
 
-from fastapi import APIRouter, Depends, HTTPException
+from fastapi import APIRouter, Depends
 
 from tablestage.gateway.operator.desk import Desk
 from tablestage.runtime.vault.review import Review
@@ -9,10 +9,6 @@ from tablestage.runtime.vault.revising import Revision
 
 def draft_routes(desk: Desk) -> APIRouter:
     office = desk.office
-
-    async def is_open(world: str) -> None:
-        if world not in await office.opened():
-            raise HTTPException(404, "This host doesn't have that world open.")
 
     draft = APIRouter()
 
@@ -32,5 +28,5 @@ def draft_routes(desk: Desk) -> APIRouter:
 
     router = APIRouter()
     router.include_router(draft, prefix="/api/worlds/{world}/draft")
-    router.include_router(draft, prefix="/worlds/{world}/draft", dependencies=[Depends(is_open)])
+    router.include_router(draft, prefix="/worlds/{world}/draft", dependencies=[Depends(desk.must_have_open)])
     return router

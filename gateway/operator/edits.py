@@ -3,7 +3,7 @@
 import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from tablestage.gateway.operator.desk import Desk
@@ -63,8 +63,7 @@ def edit_routes(desk: Desk) -> APIRouter:
 
     @router.post("/worlds/{world}/update")
     async def update(world: str, new: NewUpdate) -> Preview:
-        if world not in await office.opened():
-            raise HTTPException(404, "This host doesn't have that world open.")
+        await desk.must_have_open(world)
         edition = await asyncio.to_thread(lambda: edition_of(load_pack(new.pack)))
         return await office.update(world, edition, new.token)
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -35,8 +35,7 @@ def fork_routes(desk: Desk) -> APIRouter:
 
     @router.post("/worlds/{world}/fork", response_class=PlainTextResponse)
     async def from_command_line(world: str, new: NewFork) -> str:
-        if world not in await office.opened():
-            raise HTTPException(404, "This host doesn't have that world open.")
+        await desk.must_have_open(world)
         return (await office.fork(world, new.at, new.to, new.keep_dice)).text
 
     return router

@@ -5,18 +5,19 @@ from contextlib import suppress
 from typing import Any, get_args
 
 from fastapi import APIRouter, BackgroundTasks, HTTPException
-from pydantic import BaseModel, JsonValue, SecretStr, ValidationError
+from pydantic import BaseModel, JsonValue, ValidationError
 
 from tablestage.config.loading import complaint, read_saved, write_saved
 from tablestage.config.ports import free_port
 from tablestage.config.settings import System
+from tablestage.config.values import Key
 from tablestage.gateway.operator.desk import Desk
 from tablestage.gateway.site import Site
 
 WARNING_SECONDS = 5.0
 LONGEST_WAIT = 60.0
 
-_SECRETS = tuple(key for key, field in System.model_fields.items() if SecretStr in get_args(field.annotation))
+_SECRETS = tuple(key for key, field in System.model_fields.items() if Key in get_args(field.annotation))
 _WARNING = "The host is about to restart. Nothing is lost, and you will be reconnected."
 
 

@@ -36,7 +36,7 @@ class House:
     engine: Engine
     notes: Notes
     frames: Throttle = field(default_factory=lambda: Throttle(m.FRAMES_A_SECOND, m.FRAMES_AT_ONCE))
-    flags: deque[str] = field(default_factory=lambda: deque(maxlen=1000))  # Message ids alone, so a repeat acts once.
+    flags: deque[int] = field(default_factory=lambda: deque(maxlen=1000))  # Hashes alone, so that a repeat acts once.
 
     @cached_property
     def rules(self) -> RemoteResolver:

@@ -101,10 +101,11 @@ class Inputs:
         await house.connections.reseat(self._world, person)
 
     async def _flag(self, flag: m.SafetyFlag, id: str) -> m.Closed:
-        if id not in self._house.flags:
+        sent = hash((self._world, self._connection.person, id))  # Two clients may count their ids from 1.
+        if sent not in self._house.flags:
             turn = await self._house.front.passage_seen(self._world, self._seated(), flag.turn)
             await self._house.clock.flag(self._world, turn, flag.topic)
-            self._house.flags.append(id)
+            self._house.flags.append(sent)
         return m.Closed(input_id=id, status="completed")
 
     async def _page(self, asked: m.PageRequest, _id: str) -> m.Page:

@@ -31,5 +31,6 @@ def _buttons(action: Action, stage: Stage) -> list[m.Action]:
     others = [each for each in stage.others if not (each.spot and each.spot.stranger)]
     foes = [each for each in others if each.side != me.side and each.side] if me.side else others
     targets = foes if action.aim == "foe" else [each for each in others if each.player or each.side == me.side]
-    own = [m.Action(label="Yourself", line=aimed.replace("{}", "myself", 1))] if action.aim == "friend" else []
+    takes_self = action.aim == "friend" and not action.others_only
+    own = [m.Action(label="Yourself", line=aimed.replace("{}", "myself", 1))] if takes_self else []
     return [*own, *(m.Action(label=each.name, line=aimed.replace("{}", each.name, 1)) for each in targets[:12])]

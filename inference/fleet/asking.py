@@ -15,15 +15,15 @@ from tablestage.inference.fleet.access import ServerStatus as Server
 from tablestage.inference.requests import ModelError
 
 _BRIEFLY = aiohttp.ClientTimeout(total=5)
-_ROUTER_STARTS_WITHIN = 30
 
 
 @asynccontextmanager
-async def slot(session: aiohttp.ClientSession, router: Endpoint, ask: Ask) -> AsyncIterator[Grant]:
+async def slot(session: aiohttp.ClientSession, router: Endpoint, ask: Ask, patience: float) -> AsyncIterator[Grant]:
+    """`patience` is how long to wait for a router that is not listening yet."""
     response = None
     try:
         try:
-            response = await _asked(session, router, ask)
+            response = await _asked(session, router, ask, patience)
             response.raise_for_status()
             answer = Answer.model_validate_json(await response.content.readline())
         except (aiohttp.ClientError, ValueError) as error:
@@ -67,13 +67,13 @@ async def send_order(access: Access, order: Order) -> None:
         await _reply(session, access.router, "orders", order)
 
 
-async def _asked(session: aiohttp.ClientSession, router: Endpoint, ask: Ask) -> aiohttp.ClientResponse:
-    deadline = asyncio.get_running_loop().time() + _ROUTER_STARTS_WITHIN
+async def _asked(session: aiohttp.ClientSession, router: Endpoint, ask: Ask, patience: float) -> aiohttp.ClientResponse:
+    deadline = asyncio.get_running_loop().time() + patience
     while True:
         try:
             return await session.post(f"{router.url}/slots", json=ask.model_dump(), headers=_headers(router))
-        except aiohttp.ClientConnectorError:  # A turn that resumes with the host may be ahead of the router.
-            if ask.urgency != "turn" or asyncio.get_running_loop().time() > deadline:
+        except aiohttp.ClientConnectorError:
+            if asyncio.get_running_loop().time() >= deadline:
                 raise
             await asyncio.sleep(0.2)
 

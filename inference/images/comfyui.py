@@ -76,6 +76,11 @@ class ComfyUi:
             raise
         return await self._server.call("view", query=_picture_of(run).model_dump())
 
+    async def check(self) -> None:
+        await self._server.json(_Queue, "queue")
+        if not self._settings.model and "model" in self._workflow.blanks:
+            await self._first_checkpoint()
+
     async def _first_checkpoint(self) -> str:
         nodes = (await self._server.json(RootModel[dict[str, _NodeInfo]], f"object_info/{_LOADER}")).root
         match nodes[_LOADER].input.required.get("ckpt_name") if _LOADER in nodes else None:

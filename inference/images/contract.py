@@ -34,6 +34,9 @@ class Provider(Protocol):
     async def paint(self, prompt: str, context: Context, maturity: Maturity) -> bytes:
         """The server's own bytes, unchecked. Raises ImageError."""
 
+    async def check(self) -> None:
+        """Raises ImageError if the server could paint nothing. It asks for no picture, which might be billed."""
+
 
 def negative_prompt(context: Context, maturity: Maturity) -> str:
     unfit = (word for words in reversed(_UNFIT[maturity.step :]) for word in words)

@@ -22,7 +22,8 @@ class _Generated(BaseModel):
 class OpenAiImages:
     def __init__(self, server: ImageServer, settings: Images) -> None:
         self._server, self._settings = server, settings
-        self._path = "images/generations" if urlsplit(server.url).path else "v1/images/generations"
+        self._root = "" if urlsplit(server.url).path else "v1/"
+        self._path = f"{self._root}images/generations"
         self._format: dict[str, JsonValue] = {"response_format": "b64_json"}
 
     async def paint(self, prompt: str, context: Context, maturity: Maturity) -> bytes:
@@ -41,6 +42,13 @@ class OpenAiImages:
         if image.url.startswith("data:"):
             return _decoded(image.url.partition(",")[2])
         return await self._server.follow(image.url)
+
+    async def check(self) -> None:
+        try:
+            await self._server.call(f"{self._root}models")
+        except Rejected as rejected:
+            if rejected.status not in (404, 405):  # A server that has no list of models may still paint.
+                raise
 
     async def _generate(self, body: dict[str, JsonValue]) -> _Generated:
         asked = self._format

@@ -14,6 +14,7 @@ from tablestage.inference.images.server import ImageServer
 MEDIA_TYPE = "image/jpeg"
 MOST_PIXELS = 4096 * 4096
 LONGEST_SIDE = 1536
+CHECK_SECONDS = 10
 
 
 class Painter:
@@ -30,6 +31,12 @@ class Painter:
         except TimeoutError:
             raise ImageError(f"The picture took longer than {self._timeout:g} s. Raise images.timeout.") from None
         return await asyncio.to_thread(_encoded_again, data)
+
+    async def check(self) -> None:
+        try:
+            await asyncio.wait_for(self._provider.check(), CHECK_SECONDS)
+        except TimeoutError:
+            raise ImageError(f"The image server did not answer within {CHECK_SECONDS} s. Check image_url.") from None
 
 
 def _encoded_again(data: bytes) -> bytes:

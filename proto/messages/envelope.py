@@ -18,6 +18,8 @@ Number = Annotated[int, Field(ge=0, lt=2**53)]
 
 
 def _one_line(text: str) -> str:
+    if any("\ud800" <= each <= "\udfff" for each in text):  # As when a script cuts an emoji in two.
+        raise ValueError("it holds half of a character")
     return " ".join(text.split())
 
 

@@ -70,3 +70,9 @@ export function linkToCopy(label, link) {
   }
   return el("div.row", input, button("Copy", copy));
 }
+
+/** Has the browser save text as Markdown, and anything else as JSON. */
+export function saveAs(name, content) {
+  const [text, type, suffix] = typeof content === "string" ? [content, "text/markdown", "md"] : [JSON.stringify(content, null, 2), "application/json", "json"];
+  el("a", { href: URL.createObjectURL(new Blob([text], { type })), download: `${name}.${suffix}` }).click();
+}

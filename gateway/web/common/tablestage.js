@@ -24,6 +24,7 @@ export async function signIn(site, provider, credentials, key) {
 /**
  * One seat at one table. It resumes a dropped connection, sends again what wasn't acknowledged, and dispatches
  * "frame" once for each message and "status" ("open", "lost" or "closed"), each in `event.detail`.
+ * The status "restored" comes before "open" when the world has been put back: what is on screen may not have happened.
  */
 export class Table extends EventTarget {
   #address;
@@ -141,6 +142,11 @@ export class Table extends EventTarget {
       this.#token = payload.question_token;
       if (payload.character || payload.role === "spectator") {
         this.#sequence ??= payload.recap || payload.role === "spectator" ? payload.sequence : 0;
+        // The world was put back from a backup while this page waited, and the numbering went back with it.
+        if (payload.sequence < this.#sequence) {
+          this.#sequence = payload.sequence;
+          this.#tell("status", "restored");
+        }
       }
       this.#tell("status", "open");
     }

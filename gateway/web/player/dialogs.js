@@ -1,6 +1,6 @@
 // The table's dialogs.
 
-import { button, choice, dialog, el, field, fill, form, linkToCopy } from "../common/dom.js";
+import { button, choice, dialog, el, field, fill, form, linkToCopy, saveAs } from "../common/dom.js";
 import { rules } from "./door.js";
 import { api } from "./host.js";
 import { Story } from "./story.js";
@@ -72,13 +72,8 @@ export function menuDialog({ table, key, role, person }, card, canTalk, endEveni
     }
     return form(fetchLink, el("div.row", el("button", label)), place);
   }
-  function saves(label, route, name, type) {
-    async function save() {
-      const got = await api(`${path}/${route}`, { key });
-      const href = URL.createObjectURL(new Blob([typeof got === "string" ? got : JSON.stringify(got, null, 1)], { type }));
-      el("a", { href, download: name }).click();
-    }
-    return form(save, el("div.row", el("button", label)));
+  function saves(label, route, name) {
+    return form(async () => saveAs(name, await api(`${path}/${route}`, { key })), el("div.row", el("button", label)));
   }
   function end() {
     endEvening();
@@ -93,12 +88,12 @@ export function menuDialog({ table, key, role, person }, card, canTalk, endEveni
       reveals("Invite a spectator", `${path}/invites`, { role: "spectator" }, "Anyone with this link can watch."),
     ],
     reveals("Play on another device", "device-link", {}, "Whoever opens this link is you. Keep it to yourself."),
-    saves("Save the story", "story", `${table}.md`, "text/markdown"),
-    role === "player" && saves("Save my character", "character", `${table}-character.json`, "application/json"),
+    saves("Save the story", "story", table),
+    role === "player" && saves("Save my character", "character", `${table}-character`),
     el("h3", "The dice"),
     el("p.dim", `Their secret seed has the digest ${card.seed_digest}. Ending the evening reveals the seed, and seals a new one.`),
     role === "player" && el("div.row", button("End the evening", end)),
-    saves("Save the rolls", "rolls", `${table}-rolls.json`, "application/json"),
+    saves("Save the rolls", "rolls", `${table}-rolls`),
     el("p", el("a", { href: "#lobby" }, "Back to the lobby")),
   );
 }

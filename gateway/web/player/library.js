@@ -1,16 +1,11 @@
 // One's own characters: their standing with the operator, their sheets, and files in and out.
 
 import { heading, nameOf, sheetAndGoods, statusBadge, warnings, words } from "../common/character.js";
-import { button, dialog, el, field, fill, form } from "../common/dom.js";
+import { button, dialog, el, field, fill, form, saveAs } from "../common/dom.js";
 import { page } from "./door.js";
 import { api, linkTo, linkToPage, upload } from "./host.js";
 
 const REFRESH_MS = 5000;
-
-export function saveCharacter(name, file) {
-  const href = URL.createObjectURL(new Blob([JSON.stringify(file, null, 2)], { type: "application/json" }));
-  el("a", { href, download: `${name.slice(0, 60)}.json` }).click();
-}
 
 export async function libraryPage({ key, table }) {
   const list = el("div");
@@ -54,7 +49,7 @@ export async function libraryPage({ key, table }) {
     const { id, status, comment, engine } = character;
     const name = nameOf(character);
     async function save() {
-      saveCharacter(name, await api(`characters/${id}/file`, { key }));
+      saveAs(name.slice(0, 60), await api(`characters/${id}/file`, { key }));
     }
     function replace() {
       const box = dialog(`A new version of ${name}`, importForm("Send it for review", id, () => box.close()));

@@ -56,6 +56,7 @@ export function sitDown(seat, show) {
   table.addEventListener(
     "status",
     ({ detail: status }) => {
+      if (status === "restored") return location.reload();
       screen?.connected(status === "open");
       if (status === "lost") refuse?.("The connection dropped. Try again.");
       if (status === "closed") show(page("Tablestage", el("p.card.failed", { role: "alert" }, problem), el("a", { href: "#lobby" }, "Go to the lobby")));
