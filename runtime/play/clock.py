@@ -54,7 +54,7 @@ class TurnClock:
     ) -> m.Payload | None:
         """The acknowledgement reaches the sender with their other messages. This returns only what is not stored."""
         async with self._lock(world):  # So that turns queue in the order of their numbers.
-            ticket = await self._worlds.accept(world, subject, input_id, line, intent)
+            ticket = await self._worlds.accept(world, subject, input_id, line, intent, self._load.stopping)
             if isinstance(ticket, Ticket):
                 await self._start_in_order(ticket)
                 return None if ticket in self._held else _SAVED

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from tablestage.runtime.kernel.boards import Stride
 from tablestage.runtime.kernel.commands import Act, Exchange, Proceed, Throw
 from tablestage.runtime.kernel.fates import Fate, Resolution
 from tablestage.runtime.play.reading.actions import move_of
 from tablestage.runtime.play.table.tickets import Step
-from tablestage.runtime.play.table.worlds import Worlds
 from tablestage.runtime.rules.dice import DiceAuthority
 from tablestage.runtime.rules.notation import parse
 from tablestage.runtime.rules.resolver import Resolver
+
+if TYPE_CHECKING:  # The play agent's process has no need of the World's code.
+    from tablestage.runtime.play.table.worlds import Worlds
 
 # A roll's number can be taken by a turn in another place between asking and committing.
 _MOST_DRAWS = 20
@@ -19,7 +22,7 @@ _MOST_DRAWS = 20
 
 @dataclass(frozen=True)
 class Referee:
-    worlds: Worlds
+    worlds: "Worlds"
     dice: DiceAuthority
     resolver: Resolver
 

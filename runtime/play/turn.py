@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TYPE_CHECKING
 
 from tablestage.config.settings import Settings
 from tablestage.inference.lanes import Models
@@ -16,10 +17,12 @@ from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.reading.interpreter import Interpreter
 from tablestage.runtime.play.referee import Referee
 from tablestage.runtime.play.table.tickets import Committed, Step, View
-from tablestage.runtime.play.table.worlds import Worlds
 from tablestage.runtime.rules.engine import EngineError
 from tablestage.runtime.rules.resolver import Repertoire
 from tablestage.runtime.rules.tools import Toolbox
+
+if TYPE_CHECKING:  # The play agent's process has no need of the World's code.
+    from tablestage.runtime.play.table.worlds import Worlds
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ class Crew:
     """Whom the play agent works with. Under Ray, the World, the dice and the Personas are other processes."""
 
     settings: Settings
-    worlds: Worlds
+    worlds: "Worlds"
     referee: Referee
     tools: Toolbox
     personas: Thinker
