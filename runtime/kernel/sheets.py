@@ -38,6 +38,7 @@ class Action(Frozen):
     detail: str = ""
     extra_feet: int = 0
     withdraws: bool = False
+    others_only: bool = False
 
     @property
     def moves(self) -> bool:

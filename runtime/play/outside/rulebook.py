@@ -65,7 +65,7 @@ def verbs_in(page: Page, scene: Scene, not_now: str) -> list[a.Verb]:
             name=name,
             source="rules",
             hint=": ".join(filter(None, (action.name, action.detail))),
-            targets=names.all(aims[action.aim]),
+            targets=names.all([seen for seen in aims[action.aim] if not (action.others_only and seen is scene.actor)]),
             most_targets=0 if action.aim == "nobody" else action.most_targets,
             unavailable=not_now or action.unavailable,
         )

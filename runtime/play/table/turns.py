@@ -59,7 +59,9 @@ class Turns:
             for entry in store.entries("question", subject=player, newest_first=True, limit=1):
                 self.questions |= {player: (entry.key, entry.body)} if entry.key else {}
 
-    def accept(self, subject: Id, input_id: str, line: m.PlayerInput, intent: Intent | None = None) -> int | m.Payload:
+    def accept(
+        self, subject: Id, input_id: str, line: m.PlayerInput, intent: Intent | None = None, later: bool = False
+    ) -> int | m.Payload:
         """The turn's number, or what to tell the sender when there is no new turn."""
         if self.receipt(subject, input_id):
             return m.Accepted(input_id=input_id, text=line.text, repeat=True)
@@ -106,7 +108,7 @@ class Turns:
                 del self.questions[subject]
             if ahead:
                 batch.send(subject, m.Notice(text=_QUEUED))
-            else:  # Its first attempt can share this transaction.
+            elif not later:  # Its first attempt can share this transaction.
                 batch.note("begun")
                 self.open[number].attempt, self.open[number].untried = 1, True
         return number

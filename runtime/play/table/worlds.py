@@ -44,11 +44,17 @@ class Worlds(Dispatching, Fighting, Flagging, Porch, Boardroom, Backstage, Offic
         return self._turns(world).table.journal.seeds()[-1]
 
     async def accept(
-        self, world: str, subject: Id, input_id: str, line: m.PlayerInput, intent: Intent | None = None
+        self,
+        world: str,
+        subject: Id,
+        input_id: str,
+        line: m.PlayerInput,
+        intent: Intent | None = None,
+        later: bool = False,
     ) -> Ticket | m.Payload | None:
-        """None when the input has been stored and answered in one go."""
+        """None when the input has been stored and answered in one go. With `later`, this host won't play it."""
         turns = self._turns(world)
-        number = turns.accept(subject, input_id, line, intent)
+        number = turns.accept(subject, input_id, line, intent, later)
         if not isinstance(number, int):
             return number
         return Ticket(world, number, subject, await self.place_of(world, subject)) if number in turns.open else None
