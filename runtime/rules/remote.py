@@ -163,7 +163,7 @@ class RemoteResolver:
             return tuple(
                 Action.model_validate(
                     {name: getattr(each, name) for name in ("id", "name", "item", "unavailable", "detail")}
-                    | {"extra_feet": each.extra_feet, "withdraws": each.withdraws}
+                    | {"extra_feet": each.extra_feet, "withdraws": each.withdraws, "others_only": each.others_only}
                     | {"kind": _KINDS.get(each.kind), "aim": _AIMS.get(each.aim), "words": tuple(each.words)}
                     | {"most_targets": max(1, each.most_targets)}
                 )

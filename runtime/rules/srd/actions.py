@@ -29,12 +29,24 @@ def common_options(scene: Scene) -> Iterator[Option]:
         )
     words = ("help action", *(("help", "assist") if scene.fighting else ()))
     alone = "There is nobody here to help." * (len(scene.everyone) == 1)
-    yield other("Help", words, "advantage on an ally's next attack or check", reason or alone, _help, friend)
+    yield other(
+        "Help", words, "advantage on an ally's next attack or check", reason or alone, _help, friend, others_only=True
+    )
     words = ("stabilize", "stabilise", "first aid")
     needless = nobody(scene, _needs_first_aid, "dying")
-    yield other("Stabilize", words, f"Medicine, DC {_FIRST_AID_DC}", reason or needless, _first_aid, friend)
+    yield other(
+        "Stabilize", words, f"Medicine, DC {_FIRST_AID_DC}", reason or needless, _first_aid, friend, others_only=True
+    )
     if any(_spellbound(each) for each in scene.everyone):
-        yield other("Rouse", ("rouse", "shake awake", "wake"), "ends a magical sleep or trance", reason, _rouse, friend)
+        yield other(
+            "Rouse",
+            ("rouse", "shake awake", "wake"),
+            "ends a magical sleep or trance",
+            reason,
+            _rouse,
+            friend,
+            others_only=True,
+        )
 
 
 def _potions(scene: Scene) -> Iterator[Option]:

@@ -31,9 +31,17 @@ def feature_options(scene: Scene) -> Iterator[Option]:
         if feature.name in scene.actor.sheet.features:
             words, detail = (feature.name.lower(), *feature.also), feature.detail
             detail += ", bonus action" * (feature.cost == "bonus")
-            reach = 60 if feature.name == "Bardic Inspiration" else BESIDE
+            inspires = feature.name == "Bardic Inspiration"
+            reach = 60 if inspires else BESIDE
             yield other(
-                feature.name, words, detail, _obstacle(scene, feature), partial(_use, feature), feature.aim, reach
+                feature.name,
+                words,
+                detail,
+                _obstacle(scene, feature),
+                partial(_use, feature),
+                feature.aim,
+                reach,
+                others_only=inspires,
             )
 
 

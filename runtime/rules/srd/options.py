@@ -26,6 +26,8 @@ def other(
     take: Take,
     aim: "pb.Action.Aim.ValueType" = pb.Action.NOBODY,
     reach: int = BESIDE,
+    *,
+    others_only: bool = False,
 ) -> Option:
     listing = pb.Action(
         id=name.lower(),
@@ -36,6 +38,7 @@ def other(
         most_targets=int(aim != pb.Action.NOBODY),
         unavailable=unavailable,
         detail=detail,
+        others_only=others_only,
     )
     return Option(listing, take, reach=reach)
 
