@@ -226,10 +226,12 @@ class _Playing:
         journey = await turn.crew.worlds.journey(turn.step.world, me, absent.phrase) if absent.verb == "go" else None
         if journey == () and not any(step.startswith("act:to:") for step in turn.done):
             turn.notices.append(m.Notice(text=f"You are already at {self._view.scene.of.the}."))
-        for place in journey or ():
+        left = list(journey or ())
+        while left:
+            place = left.pop(0)
             arrived = await self._act(f"to:{place}", Act(actor=me, verb="go", roles={"destination": place}))
             self._view = await turn.crew.worlds.view(turn.step.world, me) or self._view
-            if not arrived or self._view.scene.of.id != place or (self._view.scene.foes and place != journey[-1]):
+            if not arrived or self._view.scene.of.id != place or (self._view.scene.foes and left):
                 self._status = "refused"
                 break
         return journey is not None
