@@ -65,7 +65,8 @@ def overrides(request):
 
 @pytest.fixture
 def settings(tmp_path, standin, overrides):
-    return Settings(data_dir=tmp_path / "data", model_url=standin.url, **{"engine_url": address_of(), **overrides})
+    chosen = {"engine_url": address_of(), "port": 0, **overrides}  # A real host may have the usual port.
+    return Settings(data_dir=tmp_path / "data", model_url=standin.url, **chosen)
 
 
 @pytest.fixture
