@@ -170,3 +170,27 @@ async def test_at_the_pool_s_cap_replies_queue():
     assert list(pool._bound) == [("w", "A")]
     only.gate.set()
     assert await asyncio.gather(*replies) == [1, 1]
+
+
+def last_news(standin):
+    return standin.asked("persona")[-1]["messages"][-1]["content"]
+
+
+async def test_only_an_invitation_suggests_following(table, standin):
+    await table.join("Ash")
+    await table.play("Ada, who is in charge?")
+    assert "joins the party" in last_news(standin) and "*follows" not in last_news(standin)
+    await table.play("Ada, don't follow me.")
+    assert "*" not in last_news(standin)
+    await table.play("Ada, will you come up there with me?")
+    assert "*follows Kit*" in last_news(standin)
+
+
+async def test_a_follower_can_be_sent_away_and_a_player_can_stop_following(table, standin):
+    standin.will("persona", '*follows Kit* "Lead on."', '*stays behind* "As you like."')
+    played = await table.play("Ada, come with me.", "Ada, stop following me and go home")
+    assert "*stays behind*" in last_news(standin) and "Ada is not coming any further." in played.text
+    ash = await table.join("Ash")
+    assert "You aren't following anyone." in (await ash.play("stop following")).text
+    await ash.play("follow Kit", "stop following Kit")
+    assert "arrives" not in (await table.play("go to the loft")).text

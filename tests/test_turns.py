@@ -182,3 +182,9 @@ async def test_a_player_remembers_what_they_were_told_and_gets_a_recap(table, st
     played = await table.play("Ada, any news?", "what do I know about the wheel?")
     assert 'Ada said: "The wheel broke on Monday."' in played.text
     assert "The wheel broke on Monday." in (await table.worlds.welcome("test", table.player)).recap
+
+
+async def test_everything_is_what_can_be_carried(table):
+    played = await table.play("take everything")
+    assert (played.status, played.texts("turn.read")) == ("completed", ["take the lantern"])
+    assert (await table.play("take it all")).texts("narrative.refusal") == ["You see no loose thing here."]

@@ -254,6 +254,14 @@
   wording: {actor: "You fall in beside {leader}.", others: "{actor} falls in beside {leader}."}
   effects: [{follow: leader}]
 
+- verb: unfollow
+  hint: stop following someone
+  words: [stop following, stay behind, part ways, part company]
+  provokes: nobody
+  requires: [{following: actor, else: "You aren't following anyone."}]
+  wording: {actor: "You will go your own way from here.", others: "{actor} is not coming any further."}
+  effects: [{follow: actor}]
+
 - verb: wait
   hint: let time pass
   in_fight: last

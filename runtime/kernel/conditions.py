@@ -100,5 +100,7 @@ def _holds(frame: Frame, test: v.Condition) -> bool:
             return state.holders.get(test.office) == id(test.who)
         case v.Fighting():
             return state.fight_of(id(test.fighting)) is not None
+        case v.Following():
+            return state.minds[state.get(id(test.following), Subject).id].leader is not None
         case _:
             assert_never(test)

@@ -130,7 +130,8 @@ def _effect(frame: Frame, effect: v.Effect) -> None:
         case v.Swap():
             _swap(frame, effect.swap)
         case v.Follow():
-            frame.emit(e.Followed(who=id("actor"), leader=_living(frame, effect.follow)))
+            leader = _living(frame, effect.follow)
+            frame.emit(e.Followed(who=id("actor"), leader=None if leader == id("actor") else leader))
         case v.End():
             if state.phase == "active":
                 frame.show(state.players, Percept(kind="ending", wording=effect.end, text=effect.text))

@@ -49,6 +49,8 @@ def scene_of(state: State, who: Id) -> Scene:
         foes=foes,
         feet={id: spot.feet for id, spot in spots.items() if spot.at},
         focus=tuple(id for id in state.minds[who].focus if id in here),
+        fixed=tuple(seen.id for seen in things if "lying" in seen.groups and not state.get(seen.id, Resource).portable),
+        leader=state.minds[who].leader,
     )
 
 

@@ -66,6 +66,8 @@ class Scene(Sight):
     foes: tuple[Id, ...] | None = None  # In a fight: those on the other side who are still up.
     feet: dict[Id, int] = {}  # On a fight's grid: how far off those in sight are.
     focus: tuple[Id, ...] = ()  # What they last dealt with, latest first.
+    fixed: tuple[Id, ...] = ()  # What lies here and can't be carried.
+    leader: Id | None = None  # Whom they follow.
 
 
 class Die(Frozen):

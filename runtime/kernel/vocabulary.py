@@ -135,6 +135,10 @@ class Fighting(Test):
     fighting: SubjectRef
 
 
+class Following(Test):
+    following: SubjectRef
+
+
 class PartySize(Test):
     players: int  # At least this many are in the story.
 
@@ -146,7 +150,7 @@ class InOffice(Test):
 
 Condition = Annotated[
     At | Holds | FlagIs | Knows | StatusIs | LatchIs | Unlockable | Portable | Same | Given | After | Offered | ToneIs
-    | Regards | Fighting | PartySize | InOffice,
+    | Regards | Fighting | Following | PartySize | InOffice,
     _ByFirstField(),
 ]  # fmt: skip
 

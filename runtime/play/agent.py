@@ -169,7 +169,11 @@ class _Playing:
                 return
             stage += 1
             reading = await self._reading(stage, reading) or Reading()
-        self._status, self._asked = "asked", reading
+        if self._view.scene.actor.down:  # No answer would make it possible.
+            turn.notices.append(m.Refused(text="You are in no state to do that."))
+            self._status = "refused"
+        else:
+            self._status, self._asked = "asked", reading
 
     async def _reading(self, stage: int, before: Reading | None) -> Reading | None:
         """None when an agent's structured act is turned down."""

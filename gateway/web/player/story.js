@@ -51,7 +51,7 @@ export class Story {
     const labelled = (spec, label, ...more) => el(spec, el("span.label", label), text, more);
     switch (type) {
       case "turn.accepted":
-        return !payload.repeat && !payload.text.startsWith("/") && el("div.line", el("span.unseen", "You: "), payload.voice && el("small", "spoken "), payload.text || "Go on…");
+        return !payload.repeat && !/^\/(?!w(hisper)?\s)/i.test(payload.text) && el("div.line", el("span.unseen", "You: "), payload.voice && el("small", "spoken "), payload.text || "Go on…");
       case "turn.read":
         return el("div.read", `read as: ${payload.text}`);
       case "narrative.speech":

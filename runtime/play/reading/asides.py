@@ -8,6 +8,7 @@ from tablestage.runtime.play.reading.results import Aside, Topic
 _COMMANDS: dict[str, Topic] = {
     "help": "help", "h": "help", "?": "help", "look": "look", "l": "look", "inventory": "inventory", "inv": "inventory",
     "i": "inventory", "me": "self", "time": "time", "know": "knowledge", "recap": "recap", "options": "options",
+    "map": "look",
 }  # fmt: skip
 _QUESTIONS: dict[Topic, str] = {
     "help": r"help|commands|how do i play|how does this (?:game )?work",
@@ -16,7 +17,7 @@ _QUESTIONS: dict[Topic, str] = {
     "inventory": r"i|inv|inventory|(?:i )?(?:check|show|open|look (?:at|in)) (?:my )?(?:inventory|pockets|belongings)"
     r"|what (?:am i (?:carrying|holding)|do i (?:have|carry)(?: on me| with me)?|have i got|is in my \w+|'s in my \w+)",
     "look": r"where am i|who(?: i|')s (?:here|around)|who else is here"
-    r"|exits|where can i go|what (?:can|do) i see(?: here| from here| around me)?"
+    r"|exits|map|where can i go|what (?:can|do) i see(?: here| from here| around me)?"
     r"|what(?: i|')s (?:here|around(?: me| here)?|in (?:here|th(?:e|is) room))|what are the exits",
     "self": r"who am i|what(?: i|')s my (?:name|goal|quest|job)|why am i here|(?:x|examine|look at) (?:me|myself)",
     "time": r"time|what time is it",

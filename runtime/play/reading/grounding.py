@@ -31,6 +31,7 @@ Meaning = Act | Ask | Absent
 
 # "I want to attack him" is how players declare it. With these verbs it may be only a feeling.
 _WISH = regex.compile(r"(?i)\b(?:wants? to|wanna|like to) (?:kill|murder|strangle|throttle|slap|smack)\b")
+_SEARCHING = ("for", "under", "beneath", "underneath", "behind")
 _UNNAMED = frozenset(("someone", "somebody", "something"))
 
 
@@ -112,6 +113,8 @@ class Grounds:
         direct = self.phrases[0] if self.phrases and not self.phrases[0].after else None
         if self.cued or stride_in(self.clause, self.scene):
             return True
+        if self.scene.leader and any(each.verb == "unfollow" for each, _ in self.clause.commands(self.verbs)):
+            return True
         blunt = any(each.verb in ("give", "go", "attack") for each, _ in self.clause.commands(self.verbs))
         return (
             blunt
@@ -125,14 +128,15 @@ class Grounds:
         phrases = [phrase for phrase in clause.phrases(scene, skip) if phrase.head not in _UNNAMED]
         binding = bind(affordance, phrases, scene)
         if not affordance.roles:
-            return None if any(p.candidates and not p.after for p in phrases) else settle(binding, clause, scene)
+            has_object = affordance.verb != "unfollow" and any(p.candidates and not p.after for p in phrases)
+            return None if has_object else settle(binding, clause, scene)
         if not phrases and clause.opens_with(w.GESTURES - {affordance.verb}) and skip == 1:
             return None  # "Gulps nervously".
         if affordance.verb == "attack" and not binding.open_roles and _WISH.search(clause.text):
             return confirmation(binding, scene)
         if affordance.verb == "go" and not binding.has_main and shapes.names_a_possession(phrases):
             return None
-        if affordance.verb == "look" and phrases and phrases[0].after == "for":
+        if affordance.verb == "look" and phrases and phrases[0].after in _SEARCHING:
             return self._attempt()
         if affordance.verb == "go" and not binding.has_main and (way := way_meant(clause, skip, scene)):
             return self._go(way)

@@ -24,10 +24,12 @@ from tablestage.runtime.play.reading.joining import implied, joined, only_prepar
 from tablestage.runtime.play.reading.mentions import Phrase, phrases_in
 from tablestage.runtime.play.reading.parts import parts_of
 from tablestage.runtime.play.reading.results import Absent, Ask, Part, Reading
+from tablestage.runtime.play.reading.shapes import all_to_take
 from tablestage.runtime.play.reading.speaking import speech_act
 from tablestage.runtime.rules.resolver import Repertoire
 
 MOST_ACTS = 8
+MOST_TAKEN = 20
 
 _YES = regex.compile(r"(?:y|yes|yeah|yep|aye|sure|ok|okay|do it|i do|right|correct)(?: please| i do)?\W*")
 _NO = regex.compile(r"(?:n|no|nope|nah|never ?mind|cancel|forget it|nobody|no one|nothing|neither|none)\W*")
@@ -75,6 +77,13 @@ class Interpreter:
                 meaning = speech_act(part, scene, written)
             else:
                 clause = clause_of(part.text, scene)
+                if (things := all_to_take(clause, scene, self.verbs)) is not None:
+                    acts += [
+                        Act(actor=scene.actor.id, verb="take", roles={"item": seen.id}, counts={"item": seen.count})
+                        for seen in things[:MOST_TAKEN]
+                    ]
+                    lacking = None if things else Absent(phrase="loose thing", verb="take")
+                    return Reading(written=written, acts=tuple(acts), absent=lacking, rest=rest)
                 listed = action_in(clause, scene, [*self.verbs], await self._repertoire())
                 if not listed and rest and only_prepares(clause, rest[0], scene):
                     scene = _having_named(scene, part.text)

@@ -64,7 +64,7 @@ def _phrases_in(text: str, words: Sequence[Word], key: _Same) -> list[Phrase]:
     found: list[Phrase] = []
     vocabulary = [(seen, _vocabulary(seen)) for seen in scene.things]
     exact = {word for _, scores in vocabulary for word, score in scores.items() if score != _SYNONYM}
-    at = 0
+    words, at = _with_apostrophes(words, scene, exact), 0
     while at < len(words):
         word = words[at]
         if word.text in ("her", "his") and 0 < at < len(words) - 1 and words[at + 1].noun in w.BODY:
@@ -89,6 +89,17 @@ def _phrases_in(text: str, words: Sequence[Word], key: _Same) -> list[Phrase]:
         ):
             found[index : index + 2] = replace(owner, after="from"), replace(owned, after="for")  # "For Ulf's knife".
     return found
+
+
+def _with_apostrophes(words: Sequence[Word], scene: Scene, exact: set[str]) -> list[Word]:
+    """ "Ulfs knife"."""
+    owners = {
+        f"{name}s" for seen in scene.group("people", "bodies") if not seen.nameless for name in fold(seen.name).split()
+    }
+    return [
+        replace(word, text=f"{word.text[:-1]}'s") if word.text in owners - exact and index + 1 < len(words) else word
+        for index, word in enumerate(words)
+    ]
 
 
 def is_person(seen: Seen) -> bool:

@@ -25,7 +25,8 @@ _MARKED = regex.compile(
 )
 _SENTENCE = regex.compile(r"\S.*?(?:(?<!\b(?:Mr|Mrs|Ms|Dr|St))[.!?。！？]+(?=\s|$)|$)", regex.MULTILINE)
 _JOINT = regex.compile(
-    r"\s*(?:[,;]\s*(?:and then|and|then)?|\b(?:and then|and|then|before(?= (?:I|\w+ing)\b)|(?:so|as)(?= I\b))\b)\s+"
+    r"\s*(?:[,;]\s*(?:and then|and|then)?|\b(?:and then|and|then|before(?= (?:I|\w+ing)\b)|(?:so|as)(?= I\b))\b"
+    r"|(?<=\w )(?<!\b(?:go|head|walk|run|move) )(?:&|['’]?n['’]?))\s+"
     r"(?!(?<=\b(?:up|back|over|in) and )(?:down|forth|over|out)\b)(?<!\b(?:try|go ahead) and )",
     regex.IGNORECASE,
 )
@@ -40,6 +41,7 @@ _STATES = regex.compile(
 _TURNING = regex.compile(r"(?i)(?:turning|looking|glancing|nodding) (?:to|at|towards?) [^.!,]+(?P<end>[.!,]|$)")
 _BUILT_IN = frozenset(each.verb for each in built_in_verbs())
 _YOU = regex.compile(r"(?<!\bthank )\byou(?! (?:go|are) ,)")
+_DEMANDS = regex.compile(r"(?:give|hand|pass|sell|pay|bring) (?:me|us)\b")
 _SETS_OFF = regex.compile(r"(?:off|back|heading|going) (?:\w+ )?to\b")
 _Kind = Literal["quote", "action", "prose"]
 
@@ -138,6 +140,8 @@ def _is_said(clause: Clause, scene: Scene, verbs: Sequence[Affordance], by_defau
         return True
     # A remark can lead up to a deed: "I'm starving, so I head for the kitchen".
     later = [clause_of(clause.text[joint.end() :], scene) for joint in _JOINT.finditer(clause.text)]
+    if not clause.has_subject and any(_DEMANDS.match(each.lowered) and not each.has_subject for each in later):
+        return True
     deeds = (each for each in (clause, *later) if each.meant and _acts(each, verbs))
     if any(each.has_subject or _SETS_OFF.match(each.lowered) for each in deeds) and not _YOU.search(lowered):
         return False

@@ -7,7 +7,7 @@ import regex
 
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.names import name_words
-from tablestage.runtime.kernel.percepts import Scene
+from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.binding import Binding, bind
 from tablestage.runtime.play.reading.clauses import Clause
@@ -16,6 +16,10 @@ from tablestage.runtime.play.reading.mentions import Phrase, is_person
 _SURVEYS = regex.compile(r"\b(?:scan|survey|a?round\b|about\b)")
 _FOR_A_TIME = regex.compile(r"\w+ (?:\w+ )?for (?:\w+ ){1,3}(?:minute|hour)s?")
 _LID = regex.compile(r"(?:take|lift|pull|remove|raise|pop|slide)s? (?:off )?(?:the|its) (?:lid|cover|top)\b")
+_EVERYTHING = regex.compile(
+    r"(?:all|everything|it all|them all|the lot|whatever'?s?(?: is)?|what's|what is)"
+    r"(?: (?:here|there)|(?P<within> (?:inside|in|from|on|out of)\b.*))?"
+)
 _VISTAS = w.word_set("vistas")
 _QUALITIES = frozenset().union(*w.CONTRASTS, ("old", "great", "big", "small", "little", "large"))
 
@@ -42,6 +46,21 @@ def verbless_gift(clause: Clause, give: Affordance, scene: Scene, verbs: Sequenc
     # A word before the noun that is no part of its name may be a verb: "show cheese to Hattie".
     verbless = certain and set(name_words(things[0].text)[:-1]) <= set(name_words(binding.main.name))
     return binding if verbless else None
+
+
+def all_to_take(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> list[Seen] | None:
+    """For "take everything", and "take it all from the chest". None for any other clause."""
+    skip = next((skip for each, skip in clause.commands(verbs) if each.verb == "take"), 0)
+    found = (
+        _EVERYTHING.fullmatch(" ".join(word.text for word in clause.words[skip:])) if skip and clause.meant else None
+    )
+    if found is None:
+        return None
+    loose = [seen for seen in scene.group("lying") if seen.id not in scene.fixed]
+    holders = {seen.within.id for seen in loose if seen.within}
+    named = [seen.id for phrase in clause.phrases(scene, skip) if phrase.after for seen in phrase.candidates[:1]]
+    source = named or ([id for id in scene.focus if id in holders][:1] if found["within"] else [])
+    return [seen for seen in loose if not source or (seen.within and seen.within.id in source)]
 
 
 def names_a_possession(phrases: list[Phrase]) -> bool:

@@ -63,7 +63,15 @@ def addressed_in(text: str, scene: Scene) -> Seen | None:
                 and after[:1] == [","]
             )
             asks = not before and bool(after) and _turns_to_them(after[0], word.text in own)
-            if (opens and closes and (before or after or sentence.endswith(("!", "?")))) or hailed or asks or softly:
+            # "Give me your money Ulf", but not "where is your brother Ulf".
+            ends = not after and word.text in own and before[-2:-1] in (["your"], ["ur"]) and before[-1] not in w.PEOPLE
+            if (
+                ends
+                or (opens and closes and (before or after or sentence.endswith(("!", "?"))))
+                or hailed
+                or asks
+                or softly
+            ):
                 return person
     return None
 
