@@ -160,7 +160,7 @@ class Keeper:
             raise UserError(f"There is already a world named {name!r}. Choose another name with --to.")
 
     def _archived(self, name: str) -> Path:
-        return self._archive / f"{checked(name)}{SUFFIX}"
+        return self.shelf.archive_of(name)
 
     def _backups(self, name: str) -> Path:
         return self._settings.data_dir / "backups" / checked(name)

@@ -1,6 +1,5 @@
 """What the players' listener is given to work with."""
 
-from collections import deque
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -36,7 +35,6 @@ class House:
     engine: Engine
     notes: Notes
     frames: Throttle = field(default_factory=lambda: Throttle(m.FRAMES_A_SECOND, m.FRAMES_AT_ONCE))
-    flags: deque[int] = field(default_factory=lambda: deque(maxlen=1000))  # Hashes alone, so that a repeat acts once.
 
     @cached_property
     def rules(self) -> RemoteResolver:

@@ -1,5 +1,6 @@
 """The messages that a player can send, and their handlers. Who is sending comes from the connection alone."""
 
+import hmac
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -23,7 +24,8 @@ log = structlog.get_logger()
 
 
 class Inputs:
-    def __init__(self, house: House, connection: Connection, hearing: Hearing) -> None:
+    def __init__(self, house: House, connection: Connection, hearing: Hearing, key: str) -> None:
+        self._key = key
         self.subject: Id | None = None
         self._house, self._connection, self._world = house, connection, connection.world
         self._handlers: dict[type[m.Payload], Callable[[Any, str], Awaitable[m.Payload | None]]] = {
@@ -101,11 +103,10 @@ class Inputs:
         await house.connections.reseat(self._world, person)
 
     async def _flag(self, flag: m.SafetyFlag, id: str) -> m.Closed:
-        sent = hash((self._world, self._connection.person, id))  # Two clients may count their ids from 1.
-        if sent not in self._house.flags:
-            turn = await self._house.front.passage_seen(self._world, self._seated(), flag.turn)
-            await self._house.clock.flag(self._world, turn, flag.topic)
-            self._house.flags.append(sent)
+        # The host keeps only a digest of the device's key, so the stored mark can't be traced to its sender.
+        mark = hmac.digest(self._key.encode(), id.encode(), "sha256").hex()
+        turn = await self._house.front.passage_seen(self._world, self._seated(), flag.turn)
+        await self._house.clock.flag(self._world, turn, flag.topic, mark)
         return m.Closed(input_id=id, status="completed")
 
     async def _page(self, asked: m.PageRequest, _id: str) -> m.Page:

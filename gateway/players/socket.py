@@ -49,7 +49,7 @@ async def attend(
         structlog.contextvars.bind_contextvars(world=world)
         try:
             with house.connections.holding(connection):
-                await _Sitting(house, socket, connection, view, reveal, after, maps).run()
+                await _Sitting(house, socket, connection, key, view, reveal, after, maps).run()
         except Unavailable:
             raise
         except StillADraft:
@@ -73,6 +73,7 @@ class _Sitting:
     house: House
     socket: WebSocket
     connection: Connection
+    key: str = field(repr=False)
     wants_view: bool
     reveals: bool
     after: int | None
@@ -82,7 +83,7 @@ class _Sitting:
 
     async def run(self) -> None:
         with closing(Hearing(self.house, self.connection.world, self._send)) as hearing:
-            inputs = Inputs(self.house, self.connection, hearing)
+            inputs = Inputs(self.house, self.connection, hearing, self.key)
             await self._welcome(inputs)
             relay = outlast(lambda: self._relay(inputs), lambda: self._welcome(inputs), self._send)
             await first_of(self._receive(inputs), relay, self.connection.kicked.wait())
