@@ -62,10 +62,11 @@ class TurnClock:
             await self.resume(world)  # The first copy may have been stored by a call whose answer was lost.
         return ticket
 
-    async def flag(self, world: str, turn: int | None, topic: str | None) -> None:
+    async def flag(self, world: str, turn: int | None, topic: str | None, mark: str = "") -> None:
         """The World ends the turns first, so nothing that is still being written can commit."""
         async with self._lock(world):
-            await self._worlds.flag(world, turn, topic)
+            if not await self._worlds.flag(world, turn, topic, mark):
+                return
             for task in [task for task, its_world in self._tasks.items() if its_world == world]:
                 task.cancel()
         self._watch(world)
