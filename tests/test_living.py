@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tablestage.config.errors import UserError
+from tablestage.runtime.content.editions import edition_of
 from tablestage.runtime.content.packs import STARTER, load_pack
 from tablestage.runtime.kernel import commands as c
 from tablestage.runtime.kernel import events as e
@@ -258,3 +259,10 @@ def test_the_watch_takes_tobin_within_the_week_whatever_its_captain_prefers(star
     bench = Bench(starter)
     let_pass(bench, 7 * DAY, choice=tuple(ranking))
     assert (place_of(bench.state, "Tobin"), bench.state.phase) == ("lock-up", "active")
+
+
+def test_an_update_carries_how_hard_a_clue_is_to_find(tmp_path):
+    clue = "name: fair\nfindable: [{{id: ruts, text: Ruts lead east., difficulty: {}}}]"
+    old, new = (edited(tmp_path, ("locations/fair.md", "name: fair", clue.format(each))) for each in ("easy", "hard"))
+    (bench := Bench(old)).run(c.Update(by="operator", base=edition_of(old), pack=edition_of(new)))
+    assert [each.difficulty for each in bench.state.facts.values() if each.found_at] == ["hard"]
