@@ -113,3 +113,8 @@ async def test_an_evening_s_end_is_not_taken_back_with_the_off_screen_steps_that
         await table.play("/end")
         assert "no turn to take back" in (await table.play("/undo")).text
         assert "verified" in table.journal.verify()
+
+
+async def test_a_roll_is_named_as_what_keeps_a_turn_from_being_taken_back(table):
+    assert "A roll that you asked for stands" in (await table.play("take the lantern", "/roll d20", "/undo")).text
+    assert table.count("Kit", "lantern") == 1

@@ -61,6 +61,9 @@ async def test_two_players_talk_click_reword_take_back_and_flag(browser, host, s
 
     standin.will("narrate", "Tugging an ear.")
     await ash.click("Scene")
+    await ash.page.keyboard.press("Escape")
+    await expect(ash.page.locator("#scene")).to_be_hidden()
+    await ash.click("Scene")
     await ash.page.locator("summary", has_text="Lantern").click()
     await ash.click("Take: Lantern")
     await ash.sees("read as: take the lantern")

@@ -123,6 +123,11 @@ class Screen {
       el("main", this.board.root, this.scroller, el("footer", this.order, this.banner, this.status, !this.watching && this.composer.root)),
       el("aside.scene", { id: "scene", "aria-label": "The scene" }, this.gridPicture.root, this.picture.root, this.scene),
     );
+    this.root.addEventListener("keydown", ({ key }) => {
+      if (key !== "Escape" || !this.root.matches(".scene-open")) return;
+      this.#openScene(false);
+      this.toggle.focus();
+    });
     document.title = `${welcome.title} · Tablestage`;
     this.#keepToTheEnd();
     if (welcome.recap) this.live.append(el("div.entry.notice.recap", el("span.label", "The story so far"), el("p", welcome.recap)));

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from tablestage.proto import messages as m
-from tablestage.runtime.kernel.events import Acted, FightSet, Perceived, SeedReplaced
+from tablestage.runtime.kernel.events import Acted, FightSet, Perceived, Rolled, SeedReplaced
 from tablestage.runtime.kernel.names import name_words
 from tablestage.runtime.kernel.things import Id, Subject
 from tablestage.runtime.play.projector import listed
@@ -49,7 +49,8 @@ class Revising:
         if not any(isinstance(each, Acted) for each in events) or any(
             isinstance(each, SeedReplaced) for each in events
         ):
-            raise NotNow("There is no turn to take back.")
+            stands = " A roll that you asked for stands, and so does what came before it."
+            raise NotNow("There is no turn to take back." + stands * any(isinstance(each, Rolled) for each in events))
         witnesses = {id for event in events if isinstance(event, Perceived) for id in event.witnesses}
         # Someone who has dropped out must not hold up the rest, and an agent has no way to answer.
         there = (id for id in table.everyone() if id in witnesses and table.mail.is_online(table.reader(id)))
