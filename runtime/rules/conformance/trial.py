@@ -9,9 +9,8 @@ import grpc
 from google.protobuf.message import Message
 
 from tablestage.proto import system_engine_pb2 as pb
+from tablestage.runtime.rules.dice import DRAWS_A_ROLL
 from tablestage.runtime.rules.engine import PATIENCE, Engine
-
-DRAWS = 512
 
 
 class Failure(Exception):
@@ -50,7 +49,7 @@ class Trial:
         self.made: list[pb.Character] = []
 
     def draws(self) -> list[int]:
-        return [self.random.getrandbits(48) for _ in range(DRAWS)]
+        return [self.random.getrandbits(48) for _ in range(DRAWS_A_ROLL)]
 
     async def send(self, method: str, request: Message) -> Any:
         call = getattr(self.engine.stub, method)

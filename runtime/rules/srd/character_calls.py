@@ -30,15 +30,7 @@ def ready_made() -> list[pb.Character]:
     ]
 
 
-def tools() -> list[pb.Tool]:
-    return toolbox.offered()
-
-
 class CharacterCalls:
-    ATTRIBUTION = ATTRIBUTION
-    ready_made = staticmethod(ready_made)
-    tools = staticmethod(tools)
-
     def GetSchema(self, _request: pb.SchemaRequest) -> pb.Schema:
         schema = {"$schema": _DIALECT, **Sheet.model_json_schema()}
         return pb.Schema(schema_json=json.dumps(schema), schema_version=SCHEMA_VERSION)

@@ -14,11 +14,12 @@ from tablestage.runtime.rules.srd import (
     effects,
     pack_effects,
     spells,
+    toolbox,
     turns,
 )
 from tablestage.runtime.rules.srd.actions import common_options
 from tablestage.runtime.rules.srd.casting import spell_options
-from tablestage.runtime.rules.srd.character_calls import CharacterCalls
+from tablestage.runtime.rules.srd.character_calls import ATTRIBUTION, CharacterCalls, ready_made
 from tablestage.runtime.rules.srd.features import feature_options
 from tablestage.runtime.rules.srd.footwork import footwork_options, part_from
 from tablestage.runtime.rules.srd.options import Option, in_range, out_of_reach
@@ -41,9 +42,9 @@ class SrdEngine(CharacterCalls):
             name="srd5",
             title="Fifth edition (SRD 5.2), levels 1 to 5",
             schema_version=SCHEMA_VERSION,
-            attribution=self.ATTRIBUTION,
-            ready_made=self.ready_made(),
-            tools=self.tools(),
+            attribution=ATTRIBUTION,
+            ready_made=ready_made(),
+            tools=toolbox.offered(),
             reserved=[*spells.reserved(), *_FEATURES],
         )
 

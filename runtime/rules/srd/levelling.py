@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tablestage.runtime.rules.srd.classes import CLASSES, EXPERIENCE, TOP_LEVEL, CharacterClass, Magic
 from tablestage.runtime.rules.srd.sheet import Abilities, HitPoints, Pool, Sheet, Slots, Spellcasting
-from tablestage.runtime.rules.srd.terms import Skill
+from tablestage.runtime.rules.srd.terms import Skill, proficiency
 
 _IMPROVEMENT_LEVEL = 4
 
@@ -56,7 +56,7 @@ def advance(sheet: Sheet) -> None:
 def grant(sheet: Sheet) -> None:
     """Adds the features, uses, slots and spells that the sheet's class and level bring, and that it lacks."""
     table, level = CLASSES[sheet.character_class], max(1, min(sheet.level, TOP_LEVEL))
-    sheet.proficiency_bonus = 2 + (max(1, sheet.level) - 1) // 4
+    sheet.proficiency_bonus = proficiency(sheet.level)
     sheet.features += [name for name, at in table.features.items() if at <= level and name not in sheet.features]
     if "Extra Attack" in sheet.features:
         sheet.attacks_per_action = max(2, sheet.attacks_per_action)

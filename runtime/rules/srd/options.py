@@ -100,8 +100,8 @@ def patients(scene: Scene, targets: Sequence[Creature], most: int, name: str) ->
     raise Refusal("You are unhurt." if chosen[0] is scene.actor else capital(f"{chosen[0].name} is unhurt."))
 
 
-def whom(scene: Scene, targets: Sequence[Creature], preposition: str = "on") -> str:
+def whom(scene: Scene, targets: Sequence[Creature]) -> str:
     names = ["themself" if each is scene.actor else each.name for each in targets]
     if not targets or list(targets) == [scene.actor]:
         return ""
-    return f" {preposition} {listed(names)}"
+    return f" on {listed(names)}"

@@ -116,11 +116,6 @@ def coin(item: pb.Item) -> int | None:
     return found.copper if (found := entry(item)) and found.kind == "coin" else None
 
 
-def coins() -> list[Entry]:
-    """The most valuable first."""
-    return sorted((each for each in equipment() if each.kind == "coin"), key=lambda each: -each.copper)
-
-
 @lru_cache(maxsize=4096)
 def named(name: str) -> Entry | None:
     plain = re.sub(r"^\s*srd\b", "", _BONUS.sub("", name), flags=re.IGNORECASE)

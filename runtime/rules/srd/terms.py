@@ -46,3 +46,8 @@ SKILLS: dict[Skill, Ability] = {
 
 def modifier(score: int) -> int:
     return (score - 10) // 2
+
+
+def proficiency(level: int) -> int:
+    """The bonus at a character's level, or at a creature's challenge rating."""
+    return 2 + max(0, level - 1) // 4

@@ -13,7 +13,7 @@ from tablestage.runtime.rules.srd.levelling import build
 from tablestage.runtime.rules.srd.sheet import Sheet
 from tablestage.runtime.rules.srd.spell_rules import REACTIONS, uncovered
 from tablestage.runtime.rules.srd.spells import spell
-from tablestage.runtime.rules.srd.terms import ABILITIES
+from tablestage.runtime.rules.srd.terms import ABILITIES, proficiency
 
 MOST_PROBLEMS = 20
 MOST_GOLD_A_LEVEL = 1000
@@ -110,7 +110,7 @@ def _beyond_the_class(sheet: Sheet) -> Iterator[Concern]:
         yield "sheet.hit_points.maximum", f"{sheet.hit_points.maximum} is over {most}, the most for {who}."
     if sheet.hit_points.temporary > most:
         yield "sheet.hit_points.temporary", f"{sheet.hit_points.temporary} temporary hit points are very many."
-    if sheet.proficiency_bonus > (bonus := 2 + (level - 1) // 4):
+    if sheet.proficiency_bonus > (bonus := proficiency(level)):
         yield "sheet.proficiency_bonus", f"{sheet.proficiency_bonus} is over {bonus}, the bonus of {who}."
     usual = build(sheet.character_class, sheet.abilities, sheet.skills, min(level, TOP_LEVEL))
     if sheet.attacks_per_action > usual.attacks_per_action:

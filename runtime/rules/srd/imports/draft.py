@@ -14,7 +14,7 @@ from tablestage.runtime.rules.srd.imports import casting
 from tablestage.runtime.rules.srd.imports.node import Malformed, Node
 from tablestage.runtime.rules.srd.levelling import grant
 from tablestage.runtime.rules.srd.sheet import Attack, HitPoints, Pool, SaveAction, Sheet
-from tablestage.runtime.rules.srd.terms import ABILITIES, CONDITIONS, DAMAGE_TYPES, SIZES, SKILLS
+from tablestage.runtime.rules.srd.terms import ABILITIES, CONDITIONS, DAMAGE_TYPES, SIZES, SKILLS, proficiency
 from tablestage.runtime.rules.srd.validation import concerns, listed, problems
 
 MOST_ITEMS = 500
@@ -58,7 +58,7 @@ class Draft:
 
     def challenge(self, node: Node) -> None:
         rating = self.sheet.challenge = node.number(0, 30, 0)
-        self.sheet.worth, self.sheet.proficiency_bonus = monsters.worth(rating), 2 + max(0, int(rating) - 1) // 4
+        self.sheet.worth, self.sheet.proficiency_bonus = monsters.worth(rating), proficiency(int(rating))
 
     def speed(self, speeds: Mapping[str, int]) -> None:
         """A creature goes at its fastest, since nothing else about movement is played."""
@@ -148,7 +148,7 @@ class Draft:
         """Gives what the class brings at that level, but for spells where the sheet has its own."""
         sheet = self.sheet
         sheet.character_class, sheet.level = name.lower()[:80], level
-        sheet.proficiency_bonus = 2 + (level - 1) // 4
+        sheet.proficiency_bonus = proficiency(level)
         if sheet.character_class in CLASSES:
             own = list(sheet.spellcasting.spells) if sheet.spellcasting else []
             sheet.saves = sheet.saves or list(CLASSES[sheet.character_class].saves)
