@@ -19,7 +19,7 @@ from pydantic import BaseModel
 from tablestage.config.settings import Endpoint, Lane
 from tablestage.inference.chunks import ChunkReader
 from tablestage.inference.complaints import WEB_PAGE, Complaint
-from tablestage.inference.connections import proxy_for
+from tablestage.inference.connections import authorization, proxy_for
 from tablestage.inference.dialect import Dialect
 from tablestage.inference.reasoning import ReasoningFilter
 from tablestage.inference.requests import Call, ModelError, Request
@@ -53,9 +53,7 @@ class Server:
         self._model = endpoint.model
         self._key = endpoint.key.get_secret_value() if endpoint.key else ""
         # A proxy that compresses a stream holds it back.
-        self._headers = {"Accept-Encoding": "identity"} | (
-            {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        )
+        self._headers = {"Accept-Encoding": "identity"} | authorization(endpoint.key)
         self._dialect = Dialect()
         self._warned_of_truncation = False
 

@@ -5,6 +5,7 @@ import urllib.request
 from urllib.parse import urlsplit
 
 import aiohttp
+from pydantic import SecretStr
 
 from tablestage.inference.requests import ModelError
 
@@ -19,6 +20,10 @@ def new_session() -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
         connector=connector, timeout=aiohttp.ClientTimeout(), cookie_jar=aiohttp.DummyCookieJar()
     )
+
+
+def authorization(key: SecretStr | None) -> dict[str, str]:
+    return {"Authorization": f"Bearer {key.get_secret_value()}"} if key else {}
 
 
 def proxy_for(url: str) -> str | None:

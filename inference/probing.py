@@ -7,7 +7,7 @@ import aiohttp
 
 from tablestage.config.errors import UserError
 from tablestage.config.settings import Endpoint, LaneName, Settings
-from tablestage.inference.connections import new_session, proxy_for
+from tablestage.inference.connections import authorization, new_session, proxy_for
 from tablestage.inference.fleet.access import Access
 from tablestage.inference.fleet.asking import fleet_status
 from tablestage.inference.lanes import Models
@@ -36,11 +36,10 @@ async def check_models(settings: Settings, access: Access) -> None:
 
 async def _answers(session: aiohttp.ClientSession, endpoint: Endpoint) -> bool:
     """A server that has no list of models may still chat. One that refuses the key won't."""
-    headers = {"Authorization": f"Bearer {endpoint.key.get_secret_value()}"} if endpoint.key else {}
     url = f"{endpoint.url}/models"
     try:
         async with session.get(
-            url, headers=headers, proxy=proxy_for(url), timeout=_BRIEFLY, allow_redirects=False
+            url, headers=authorization(endpoint.key), proxy=proxy_for(url), timeout=_BRIEFLY, allow_redirects=False
         ) as response:
             return response.status in (200, 404, 405, 429)
     except (aiohttp.ClientError, TimeoutError, ModelError, ValueError):

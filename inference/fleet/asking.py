@@ -8,7 +8,7 @@ import aiohttp
 
 from tablestage.config.errors import UserError
 from tablestage.config.settings import Endpoint
-from tablestage.inference.connections import new_session
+from tablestage.inference.connections import authorization, new_session
 from tablestage.inference.fleet.access import Access, Answer, Ask, FleetStatus, Grant, Order
 from tablestage.inference.fleet.access import ReplicaStatus as Replica
 from tablestage.inference.fleet.access import ServerStatus as Server
@@ -37,13 +37,17 @@ async def slot(session: aiohttp.ClientSession, router: Endpoint, ask: Ask, patie
             response.close()
 
 
-async def is_down(session: aiohttp.ClientSession, url: str) -> bool:
+async def health_of(session: aiohttp.ClientSession, url: str) -> int | None:
     """Both vLLM and llama.cpp answer `/health` without a key, and with 503 while they can't serve."""
     try:
         async with session.get(f"{url.removesuffix('/v1')}/health", timeout=_BRIEFLY, allow_redirects=False) as reply:
-            return reply.status == 503
+            return reply.status
     except (aiohttp.ClientError, TimeoutError):
-        return True
+        return None
+
+
+async def is_down(session: aiohttp.ClientSession, url: str) -> bool:
+    return await health_of(session, url) in (None, 503)
 
 
 async def fleet_status(access: Access) -> FleetStatus:
@@ -71,7 +75,7 @@ async def _asked(session: aiohttp.ClientSession, router: Endpoint, ask: Ask, pat
     deadline = asyncio.get_running_loop().time() + patience
     while True:
         try:
-            return await session.post(f"{router.url}/slots", json=ask.model_dump(), headers=_headers(router))
+            return await session.post(f"{router.url}/slots", json=ask.model_dump(), headers=authorization(router.key))
         except aiohttp.ClientConnectorError:
             if asyncio.get_running_loop().time() >= deadline:
                 raise
@@ -82,7 +86,7 @@ async def _reply(session: aiohttp.ClientSession, router: Endpoint, path: str, or
     method, body = ("POST", order.model_dump()) if order else ("GET", None)
     try:
         async with session.request(
-            method, f"{router.url}/{path}", json=body, headers=_headers(router), timeout=_BRIEFLY
+            method, f"{router.url}/{path}", json=body, headers=authorization(router.key), timeout=_BRIEFLY
         ) as response:
             text = await response.text()
     except (aiohttp.ClientError, TimeoutError):
@@ -90,7 +94,3 @@ async def _reply(session: aiohttp.ClientSession, router: Endpoint, path: str, or
     if response.status != 200:
         raise UserError(text)
     return text
-
-
-def _headers(router: Endpoint) -> dict[str, str]:
-    return {"Authorization": f"Bearer {router.key.get_secret_value()}"} if router.key else {}

@@ -10,13 +10,12 @@ from asyncio.subprocess import DEVNULL, PIPE
 from contextlib import suppress
 from pathlib import Path
 
-import aiohttp
-
 from tablestage.config.errors import UserError
 from tablestage.config.ports import LOOPBACK, free_port
 from tablestage.config.settings import Settings
 from tablestage.inference.connections import new_session
 from tablestage.inference.fleet import tether
+from tablestage.inference.fleet.asking import health_of
 from tablestage.inference.fleet.cards import lack_of_room, visible_cards
 from tablestage.inference.fleet.layout import Spec, vllm_python
 from tablestage.inference.fleet.plan import url_of
@@ -97,7 +96,7 @@ class VllmRun:
         except OSError as error:
             raise UserError(f"vLLM could not be run: {error}. Check vllm.python and the data folder.") from None
         async with new_session() as session:
-            while await self._health(session) != 200:
+            while await health_of(session, self._url) != 200:
                 if await _has_ended(process, 0.2):
                     raise UserError(self._how_it_ended(process))
                 if time.monotonic() > deadline:
@@ -109,7 +108,7 @@ class VllmRun:
         answered = time.monotonic()
         async with new_session() as session:
             while not await _has_ended(self._process, 1):
-                if (health := await self._health(session)) == 503:
+                if (health := await health_of(session, self._url)) == 503:
                     return f"vLLM's engine died. {self._cause()}"
                 answered = time.monotonic() if health == 200 else answered
                 if time.monotonic() - answered > SILENT_SECONDS:
@@ -175,13 +174,6 @@ class VllmRun:
             "CUDA_DEVICE_ORDER": "PCI_BUS_ID",  # As Ray and the room check count them.
         }
         return inherited | usual | self._settings.vllm.env | fixed
-
-    async def _health(self, session: aiohttp.ClientSession) -> int | None:
-        with suppress(aiohttp.ClientError, TimeoutError):
-            url = f"{self._url.removesuffix('/v1')}/health"
-            async with session.get(url, timeout=aiohttp.ClientTimeout(total=5), allow_redirects=False) as response:
-                return response.status
-        return None
 
     def _how_it_ended(self, process: asyncio.subprocess.Process) -> str:
         if process.returncode == -signal.SIGKILL:

@@ -7,6 +7,7 @@ import aiohttp
 from pydantic import BaseModel, SecretStr, ValidationError
 from yarl import URL
 
+from tablestage.inference.connections import authorization
 from tablestage.inference.images.contract import ImageError
 
 LARGEST_REPLY = 32 * 2**20
@@ -53,13 +54,13 @@ class ImageServer:
 
     async def _fetch(self, url: URL, body: Any) -> bytes:
         key = self.key.get_secret_value() if self.key else ""
-        headers, data = {"Authorization": f"Bearer {key}"} if key else {}, bytearray()
+        data = bytearray()
         try:
             async with aiohttp.request(
                 "GET" if body is None else "POST",
                 url,
                 json=body,
-                headers=headers,
+                headers=authorization(self.key),
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(),  # The caller has one deadline for the whole picture.
             ) as response:
