@@ -1,8 +1,8 @@
 import pytest
 
 from tablestage.proto import system_engine_pb2 as pb
-from tablestage.runtime.rules.srd.sheet import Attack, Damage, Effect, Rider, SaveAction
-from tests.srd_play import Play, foe, hero, told
+from tablestage.runtime.rules.srd.sheet import Attack, Damage, Effect, Rider, SaveAction, Slots, Spellcasting
+from tests.srd_play import ENGINE, Play, foe, hero, told
 
 
 def fighter(level=1, carries=("Longsword", "Shield", "Chain Mail"), **more):
@@ -160,6 +160,26 @@ def test_sneak_attack_needs_an_ally_or_advantage_and_comes_once_a_turn():
     play.attack("wren", "ogre", 10, 1, 6, 6)
     play.attack("wren", "ogre", 10, 1, item="dagger")
     assert (alone.hp("ogre"), play.hp("ogre")) == (46, 50 - 16 - 1)
+
+
+@pytest.mark.parametrize(("weapon", "dice"), [("Dagger", (1, 6)), ("Handaxe", (1,))])
+def test_throwing_a_weapon_does_not_make_it_fit_for_a_sneak_attack(weapon, dice):
+    play = Play(hero("wren", "rogue", carries=[weapon]), fighter(), foe())
+    for who, x in ("wren", 0), ("rowan", 10), ("ogre", 15):
+        play.actors[who].spot.CopyFrom(pb.Spot(in_sight=True, distance=x, x=x))
+    assert play.attack("wren", "ogre", 15, *dice, words=f"throw my {weapon}").success
+
+
+@pytest.mark.parametrize(("charmer", "reacts"), [("rowan", False), ("someone else", True)])
+def test_the_charmed_take_no_reaction_that_would_harm_their_charmer(charmer, reacts):
+    def charmed():
+        rebuke = Spellcasting(ability="charisma", spells=["Hellish Rebuke"], slots=[Slots(level=1, left=1, most=1)])
+        return Play(fighter(), foe(effects=[Effect(name="charmed", source=charmer)], spellcasting=rebuke))
+
+    parting = pb.EffectRequest(stage=charmed().stage("rowan", [0]), parting=pb.Parting(foes=["ogre"]))
+    assert bool(ENGINE.ApplyEffect(parting).rolls) == reacts
+    blow = pb.ActionRequest(stage=charmed().stage("rowan", [14] * 5), targets=["ogre"])
+    assert ("The ogre casts Hellish Rebuke." in told(ENGINE.Attack(blow))) == reacts
 
 
 def test_uncanny_dodge_halves_one_hit_a_round():

@@ -111,6 +111,13 @@ def test_a_melee_blow_can_knock_out_for_an_hour():
     assert told(play.end("ogre")) == []
 
 
+def test_what_cannot_be_unconscious_is_not_said_to_be_knocked_out():
+    play = Play(hero("rowan", "fighter", carries=["Mace"]), foe(hp=3, condition_immunities=["unconscious"]))
+    spared = play.attack("rowan", "ogre", 15, 6, words="knock it out")
+    assert told(spared) == ["The ogre takes 6 bludgeoning damage.", "The ogre can't be unconscious."]
+    assert (play.hp("ogre"), play.status("ogre").standing) == (1, pb.Status.ABLE)
+
+
 def test_undead_fortitude_fails_against_radiance():
     play = Play(foe("zombie", hp=5, features=["Undead Fortitude"]))
     assert play.hurt("zombie", 7, 12).rolls[0].needed == 12

@@ -102,8 +102,7 @@ def check(scene: Scene, roller: Creature, ability: Ability, skill: Skill | None,
     if helped := effects.named(roller, "helped"):
         odds.better.append("helped")
         effects.end(scene, roller, helped)
-    charms = (charm for each in scene.everyone for charm in effects.named(each, "charmed"))
-    if ability == "charisma" and any(charm.source == roller.id for charm in charms):
+    if ability == "charisma" and any(effects.charmed_by(each, roller) for each in scene.everyone):
         odds.better.append("a charmed listener")
     if skill == "stealth":
         if (armour := gear.outfit(sheet, roller.items).armour) and armour.noisy:

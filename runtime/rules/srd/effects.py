@@ -63,6 +63,10 @@ def named(bearer: Creature, *names: str) -> list[Effect]:
     return [each for each in bearer.sheet.effects if each.name in names]
 
 
+def charmed_by(bearer: Creature, charmer: Creature) -> bool:
+    return any(each.source == charmer.id for each in named(bearer, "charmed"))
+
+
 def end(scene: Scene, bearer: Creature, ended: Iterable[Effect], told: bool = True) -> None:
     sheet = bearer.sheet
     for effect in list(ended):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from tablestage.runtime.rules.srd import arms, attacks, conditions, economy
+from tablestage.runtime.rules.srd import arms, attacks, conditions, economy, effects
 from tablestage.runtime.rules.srd.options import Option, other
 from tablestage.runtime.rules.srd.scene import Creature, Scene
 
@@ -42,7 +42,7 @@ def part_from(scene: Scene, foes: Sequence[Creature]) -> None:
     """Each foe's reaction is one melee attack, for which it is the scene's actor."""
     mover = scene.actor
     for foe in () if _DISENGAGED in mover.sheet.turn.once or mover.sheet.has("invisible") else foes:
-        if conditions.can_react(foe.sheet) and not conditions.idle(mover.sheet):
+        if conditions.can_react(foe.sheet) and not (conditions.idle(mover.sheet) or effects.charmed_by(foe, mover)):
             foe.sheet.turn.once.append(conditions.REACTED)
             scene.tell("attack", foe, f"strikes as {mover.name} moves away")
             scene.actor = foe

@@ -99,7 +99,8 @@ def _clings_on(scene: Scene, target: Creature, damage: int, beyond: int, final: 
 
 def _knock_out(scene: Scene, target: Creature) -> None:
     target.sheet.hit_points.current = 1
-    scene.tell("down", target, "is knocked out")
+    if not effects.immune(target, "unconscious"):
+        scene.tell("down", target, "is knocked out")
     effects.add(scene, target, Effect(name="unconscious", cause=conditions.KNOCKED_OUT, until_minute=scene.minute + 60))
 
 

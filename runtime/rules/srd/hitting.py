@@ -126,7 +126,7 @@ def _extras(scene: Scene, target: Creature, strike: Strike, hit: Hit) -> list[tu
     attacker, own = scene.actor, strike.damage[0][1]
     sheet, extras = attacker.sheet, list[tuple[str, Dice, DamageType]]()
     opening = hit.lean > 0 or (hit.lean == 0 and scene.flanked(attacker, target))
-    subtle = strike.weapon is not None and (strike.ranged or strike.is_("finesse"))
+    subtle = strike.weapon is not None and (strike.weapon.ranged or strike.is_("finesse"))
     if subtle and opening and economy.once(scene, sheet, "Sneak Attack"):
         extras.append(("Sneak Attack", Dice(max(1, (sheet.level + 1) // 2), 6), own))
     if strike.weapon and harm.missing(target) and economy.once(scene, sheet, "Colossus Slayer"):

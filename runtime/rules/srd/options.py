@@ -76,11 +76,10 @@ def foes(scene: Scene, targets: Sequence[Creature], most: int, name: str) -> lis
     within(targets, most, name)
     if scene.actor in targets:
         raise Refusal("You can't aim that at yourself.")
-    charmers = {each.source for each in effects.named(scene.actor, "charmed")}
     living = [each for each in targets if not each.sheet.dead]
     if not living:
         raise Refusal(capital(f"{targets[0].name} is already dead."))
-    if fair := [each for each in living if each.id not in charmers]:
+    if fair := [each for each in living if not effects.charmed_by(scene.actor, each)]:
         return fair
     raise Refusal(f"You are charmed by {living[0].name}, and can't bring yourself to.")
 

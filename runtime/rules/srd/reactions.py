@@ -22,7 +22,7 @@ def raise_shield(scene: Scene, target: Creature) -> bool:
 
 def rebuke(scene: Scene, target: Creature) -> None:
     sheet, casting = target.sheet, target.sheet.spellcasting
-    if casting and (level := _cast(scene, target, "Hellish Rebuke")):
+    if casting and not effects.charmed_by(target, scene.actor) and (level := _cast(scene, target, "Hellish Rebuke")):
         dc = casting.save_dc or 8 + sheet.proficiency_bonus + sheet.abilities.modifier(casting.ability)
         wounds: harm.Wounds = [(throw(scene, target, "fire damage", Dice(1 + level, 10)), "fire")]
         saved = d20.save(scene, scene.actor, "dexterity", dc, ["magic"])
