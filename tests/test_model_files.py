@@ -4,6 +4,7 @@ import pytest
 
 from tablestage.config.errors import UserError
 from tablestage.inference.embedded import convert, files
+from tablestage.inference.speech.files import ensure_speech_model
 
 
 def test_an_interrupted_download_or_conversion_is_done_again_and_a_finished_one_is_not(tmp_path, monkeypatch):
@@ -35,3 +36,11 @@ def test_weights_of_another_family_are_refused_with_the_way_forward(tmp_path):
         (tmp_path / f"{name}.json").write_text(json.dumps({"model_type": "qwen3"}))
     with pytest.raises(UserError, match=r"give --model a \.gguf file"):
         files.ensure_model(str(tmp_path), tmp_path / "cache")
+
+
+@pytest.mark.parametrize("model", ["~nobody-at-all/small.gguf", "x" * 300])
+def test_a_path_that_the_system_cannot_look_up_is_the_users_mistake(tmp_path, model):
+    with pytest.raises(UserError, match="model"):
+        files.ensure_model(model, tmp_path)
+    with pytest.raises(UserError, match="speech model"):
+        ensure_speech_model(model, tmp_path, print)

@@ -25,11 +25,19 @@ class NotInRepo(UserError):
     """The hub has the model, but not this file."""
 
 
+def on_disk(model: str) -> Path:
+    """Unlike `Path.expanduser`, this leaves a slip such as ~models/x as it is, to be refused as no file."""
+    return Path(os.path.expanduser(model))  # noqa: PTH111
+
+
 def model_path(model: str, cache: Path) -> Path:
     """Where the model's GGUF file is, or will be."""
-    local = Path(model).expanduser()
-    if local.is_file():
-        return local.resolve()
+    local = on_disk(model)
+    try:
+        if local.is_file():
+            return local.resolve()
+    except OSError as error:
+        raise UserError(f"Can't look for the model {model!r}: {error.strerror}. Check its path.") from None
     if local.is_dir():
         weights = sorted((str(file.resolve()), file.stat().st_mtime_ns) for file in local.glob("*.safetensors"))
         return cache / "models" / f"{local.name}-{hashlib.sha256(repr(weights).encode()).hexdigest()[:12]}-Q8_0.gguf"
@@ -56,7 +64,7 @@ def ensure_model(model: str, cache: Path) -> Path:
 def _make(model: str, target: Path) -> None:
     from tablestage.inference.embedded.convert import check_convertible, convert  # numpy is needed this once.
 
-    folder = Path(model).expanduser()
+    folder = on_disk(model)
     if not folder.is_dir():
         print(f"Downloading {model} (once).", file=sys.stderr)
         name = _HUB_NAME.fullmatch(model)

@@ -19,7 +19,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from tablestage.config.errors import UserError
-from tablestage.inference.embedded.files import HUB_REPO, NotInRepo, download
+from tablestage.inference.embedded.files import HUB_REPO, NotInRepo, download, on_disk
 
 Report = Callable[[str], None]
 
@@ -29,7 +29,7 @@ _COPIED = ("tokenizer.json", "preprocessor_config.json")
 def ensure_speech_model(model: str, cache: Path, report: Report) -> Path:
     """A folder that faster-whisper can load. `report` is told what is going on, in words for a player."""
     try:
-        local = Path(model).expanduser()
+        local = on_disk(model)
         if (local / "model.bin").is_file():
             return local
         target = cache / "speech" / _folder_name(model, local)
