@@ -3,12 +3,15 @@ import asyncio
 import pytest
 
 from tablestage.actors.pool import PersonaPool
+from tablestage.runtime.kernel.commands import Decree
+from tablestage.runtime.kernel.vocabulary import Revoke
 from tablestage.runtime.play.personas.briefer import _as_own
 from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.personas.persona import Cue
 from tablestage.runtime.play.personas.replies import ReplyReader
 from tablestage.runtime.play.prompting import Limits
 from tests.standin import text_of
+from tests.table import WORLD
 
 
 def briefing(name="Ada", stale=()):
@@ -91,6 +94,14 @@ async def test_a_persona_bargains(table, standin):
     assert table.count("Kit", "whip") == 0
     await table.play("trade three coins for the whip")
     assert (table.count("Kit", "whip"), table.count("Kit", "coin")) == (1, 2)
+
+
+async def test_a_personas_reply_is_read_against_its_own_verbs_and_not_the_players(table, standin):
+    with table.worlds._turns(WORLD).table.batch(0) as batch:
+        assert not batch.run(Decree(by="operator", effects=(Revoke(revoke="give", source=table.player),)))
+    standin.will("persona", '*gives Kit the whip* "Take it."')
+    await table.play("Bo, may I have that?")
+    assert table.count("Kit", "whip") == 1
 
 
 async def test_a_promise_becomes_a_commitment_that_presses_when_overdue(table, standin):

@@ -48,16 +48,16 @@ class PlayAgent:
             if isinstance(opening, Step):
                 return opening
             if isinstance(opening, Mandate):
-                return await run_errand(Turn(self._crew, opening.step, opening.verbs, opening.done))
+                return await run_errand(Turn(self._crew, opening.step, opening.done))
             if opening:
-                return await _Playing(Turn(self._crew, opening.step, opening.view.verbs, opening.done), opening).run()
+                return await _Playing(Turn(self._crew, opening.step, opening.done), opening).run()
         return True  # An earlier attempt may have closed the turn.
 
     async def fight(self, step: Step, due: Due) -> None:
         """A Persona's turn in a fight. If its model fails, it does nothing, and the player is told."""
         calling_for(step.world)
-        dispatch, view = await self._crew.worlds.dispatch_fighter(step, due)
-        turn = Turn(self._crew, step, view.verbs, {}, tag=f"{due.key}:")
+        dispatch = await self._crew.worlds.dispatch_fighter(step, due)
+        turn = Turn(self._crew, step, {}, tag=f"{due.key}:")
         try:
             await fight(turn, dispatch, due.foes)
         except ModelError as error:

@@ -9,7 +9,6 @@ from tablestage.config.settings import Settings
 from tablestage.inference.lanes import Models
 from tablestage.inference.requests import Call, ModelError
 from tablestage.proto import messages as m
-from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.commands import Act, Command, Exchange, Proceed, Think, Throw
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.personas.persona import Thinker
@@ -42,7 +41,6 @@ class Crew:
 class Turn:
     crew: Crew
     step: Step
-    verbs: Sequence[Affordance]
     done: dict[str, str]
     memos: dict[str, str] = field(default_factory=dict)  # Stored with the next commit.
     calls: list[Call] = field(default_factory=list)

@@ -13,7 +13,7 @@ from tablestage.runtime.play.outside.directives import MOST_STEPS, Plan, command
 from tablestage.runtime.play.outside.intelligence import Intelligence
 from tablestage.runtime.play.outside.intents import STALE, Intent
 from tablestage.runtime.play.personas.briefer import briefing_for
-from tablestage.runtime.play.table.slices import view_of
+from tablestage.runtime.play.table.slices import verbs_to_read
 from tablestage.runtime.play.table.tables import Tables
 from tablestage.runtime.play.table.tickets import Closing, Dispatch, Mandate, OpenTurn, Step
 from tablestage.runtime.play.table.turns import WHY, Turns
@@ -86,9 +86,8 @@ def issue(turns: Turns, step: Step, intent: Intent) -> Mandate | None:
     if _PLAN not in turn.steps:
         turns.close(step.turn, Closing("completed", [m.Notice(text="The directive stands.")]))
         return None
-    member = state.get(Plan.model_validate_json(turn.steps[_PLAN]).member, Subject)
     turns.wait_for(turn, "A member is on an errand")
-    return Mandate(step, view_of(turns.table, member.id).verbs if member.place else (), dict(turn.steps))
+    return Mandate(step, dict(turn.steps))
 
 
 def briefed(turns: Turns, turn: OpenTurn) -> list[Dispatch]:
@@ -99,4 +98,4 @@ def briefed(turns: Turns, turn: OpenTurn) -> list[Dispatch]:
         return []
     scene, asked = scene_of(table.state, member.id), table.state.commitments[plan.commitment].text
     briefing = replace(briefing_for(table.state, table.recall, scene), in_mind=(asked,))
-    return [Dispatch(briefing, scene, None, table.seed + int(member.id[1:]))]
+    return [Dispatch(briefing, scene, verbs_to_read(table.state, member.id), None, table.seed + int(member.id[1:]))]

@@ -129,16 +129,16 @@ class _Reply:
             )
             self._turn.hold(said.model_copy(update={"manner": "whispered"}) if self._dispatch.whispers else said)
             self._shown = True
-            if _AGREES.match(fold(piece.text)) and any(offer.personal for offer in self._scene.offers):
-                trade = next(each for each in self._turn.verbs if each.verb == "trade")
-                offers = tuple(offer for offer in self._scene.offers if offer.personal)[:1]
+            trade = next((each for each in self._dispatch.verbs if each.verb == "trade"), None)
+            offers = tuple(offer for offer in self._scene.offers if offer.personal)[:1]
+            if trade and offers and _AGREES.match(fold(piece.text)):
                 await self._act(bind(trade, [], self._scene.model_copy(update={"offers": offers})).act(self._scene))
 
     async def _do(self, text: str) -> None:
         for foe in (seen for seen in self._scene.things if seen.id == self._listener in (self._scene.foes or ())):
             text = foe.the.join(regex.split(r"\byou\b(?!['’])", text))  # "Swings at you" is a blow.
-        verbs = [each for each in self._turn.verbs if each.verb not in _HARMLESS]
-        parts = parts_of(f"*{text}*", self._scene, self._turn.verbs)
+        verbs = [each for each in self._dispatch.verbs if each.verb not in _HARMLESS]
+        parts = parts_of(f"*{text}*", self._scene, self._dispatch.verbs)
         clauses = [
             Grounds(clause_of(part.text, self._scene), self._scene, verbs, text) for part in parts if not part.speech
         ]

@@ -14,7 +14,7 @@ from tablestage.runtime.play.personas.casting import reactors, spotlight
 from tablestage.runtime.play.table import slices
 from tablestage.runtime.play.table.passages import AGAIN, Again
 from tablestage.runtime.play.table.tables import Tables
-from tablestage.runtime.play.table.tickets import Dispatch, Due, OpenTurn, Step, View
+from tablestage.runtime.play.table.tickets import Dispatch, Due, OpenTurn, Step
 from tablestage.runtime.play.table.turns import Turns
 
 
@@ -42,10 +42,10 @@ class Dispatching(Tables):
         due = spotlight(turns.table.state, turn.input.subject) if self._settings.play.max_reactions else None
         return _sent(turns, turn, [slices.spotlight_of(turns.table, *due)] if due else [])
 
-    async def dispatch_fighter(self, step: Step, due: Due) -> tuple[Dispatch, View]:
+    async def dispatch_fighter(self, step: Step, due: Due) -> Dispatch:
         turns = self._turns(step.world)
         dispatch = slices.dispatch_of(turns.table, due.who, (*due.foes, due.who)[0], narrated=False, idle=False)
-        return _sent(turns, turns.current(step), [dispatch])[0], slices.view_of(turns.table, due.who)
+        return _sent(turns, turns.current(step), [dispatch])[0]
 
     async def prefixes(self, world: str, player: Id) -> list[Briefing]:
         """What the Personas near a player will be told next, as far as that is known."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 import regex
 
 from tablestage.runtime.kernel.acts import verbs_known
+from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.life import SHARE_NEWS
 from tablestage.runtime.kernel.perception import scene_of
 from tablestage.runtime.kernel.percepts import Percept, Scene
@@ -24,10 +25,13 @@ _MOST_NAMES = 24
 _RULES_ONLY = {"cases": (), "requires": (), "effects": (), "bands": (), "check": None, "wording": None}
 
 
+def verbs_to_read(state: State, who: Id) -> tuple[Affordance, ...]:
+    typed = (each for each in verbs_known(state, who) if each.verb not in (VERB, SHARE_NEWS))
+    return tuple(each.model_copy(update=_RULES_ONLY) for each in typed)
+
+
 def view_of(table: Table, who: Id) -> View:
-    typed = (each for each in verbs_known(table.state, who) if each.verb not in (VERB, SHARE_NEWS))
-    verbs = tuple(each.model_copy(update=_RULES_ONLY) for each in typed)
-    return View(scene_of(table.state, who), verbs, Limits.of(table.state.campaign.governance))
+    return View(scene_of(table.state, who), verbs_to_read(table.state, who), Limits.of(table.state.campaign.governance))
 
 
 def dispatch_of(table: Table, who: Id, partner: Id, *, narrated: bool, idle: bool) -> Dispatch:
@@ -38,14 +42,15 @@ def dispatch_of(table: Table, who: Id, partner: Id, *, narrated: bool, idle: boo
     recent = [each.percept for each in table.state.minds[who].recent[-3:]]
     moment = moment_of(table, scene, recent) if narrated else None
     whispers = not idle and any(each.by(partner) and each.manner == "whispered" for each in recent[-1:])
-    return Dispatch(briefing, scene, listener, table.seed + int(who[1:]), moment, whispers)
+    verbs = verbs_to_read(table.state, who)
+    return Dispatch(briefing, scene, verbs, listener, table.seed + int(who[1:]), moment, whispers)
 
 
 def spotlight_of(table: Table, who: Id, player: Id) -> Dispatch:
     scene, name = scene_of(table.state, who), table.state.things[player].name
     turned = f"{name} has been quiet. Turn to {name}, and ask {name} a question."
     briefing = replace(briefing_for(table.state, table.recall, scene), in_mind=(turned,))
-    return Dispatch(briefing, scene, player, table.seed + int(who[1:]))
+    return Dispatch(briefing, scene, verbs_to_read(table.state, who), player, table.seed + int(who[1:]))
 
 
 def moment_of(table: Table, scene: Scene, percepts: Sequence[Percept]) -> Moment:

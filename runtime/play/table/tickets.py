@@ -106,7 +106,6 @@ class Mandate:
     """A director's turn, in which a member has an errand to run."""
 
     step: Step
-    verbs: tuple[Affordance, ...]  # The member's.
     done: dict[str, str]
 
 
@@ -141,6 +140,7 @@ class Closing:
 class Dispatch:
     briefing: Briefing  # The Persona gets this alone. The rest is for reading its reply.
     scene: Scene
+    verbs: tuple[Affordance, ...]
     listener: Id | None
     seed: int
     moment: Moment | None = None
