@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 from tablestage.runtime.kernel.commands import Decree, Think
 from tablestage.runtime.kernel.vocabulary import Move, Retire
 from tests.kernel import refused
@@ -11,7 +13,9 @@ def test_the_retired_never_act_hear_think_or_lend_authority(bench):
     assert refused(bench.act("Bo", "say", text="I live!"))
     assert refused(bench.run(Think(actor=bench["Bo"], text="I wonder.")))
     assert refused(bench.stake("certain", actor="Bo"))
-    assert bench.read("Bo", bench.act("Kit", "say", text="Can you hear me?")) == []
+    mind = deepcopy(bench.state.minds[bench["Bo"]])
+    assert bench.read("Bo", bench.act("Kit", "say", text="The word is marzipan.")) == []
+    assert bench.state.minds[bench["Bo"]] == mind
 
 
 def test_someone_who_leaves_the_story_alive_is_kept_and_has_no_part_in_it(bench):

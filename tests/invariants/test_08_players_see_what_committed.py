@@ -25,6 +25,14 @@ async def test_a_player_elsewhere_is_shown_nothing_of_it_live_or_in_history(tabl
     assert "marzipan" in (await table.history()).text
 
 
+async def test_a_whisper_to_another_is_seen_and_not_heard(table):
+    ash = await table.join("Ash")
+    await table.play('whisper to Ada "The word is marzipan."')
+    for shown in (await ash.news(), await ash.history()):
+        assert "Kit whispers something to Ada." in shown.text
+        assert "marzipan" not in shown.text
+
+
 async def test_a_persona_s_refusal_is_not_the_player_s_to_read(table, standin):
     standin.will("persona", '"Wait here." *walks into the vault*')
     played = await table.play("Ada, what is in there?")
