@@ -158,7 +158,7 @@ def test_overrides_merge_and_bad_ones_are_warnings():
 def test_ready_made_characters_fit_the_schema_and_raise_no_concern():
     schema = json.loads(ENGINE.GetSchema(pb.SchemaRequest()).schema_json)
     jsonschema.Draft202012Validator.check_schema(schema)
-    by_class = {sheet_of(each).character_class: each for each in ENGINE.ready_made()}
+    by_class = {sheet_of(each).character_class: each for each in ENGINE.Describe(pb.DescribeRequest()).ready_made}
     assert {"fighter", "cleric", "rogue", "wizard"} <= set(by_class)
     assert {"Healing Word", "Cure Wounds"} <= set(sheet_of(by_class["cleric"]).spellcasting.spells)
     for character in by_class.values():

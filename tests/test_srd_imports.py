@@ -13,7 +13,7 @@ from tablestage.runtime.rules.characters import Characters
 from tablestage.runtime.rules.remote import RemoteResolver
 from tablestage.runtime.rules.serving import Unreadable
 from tablestage.runtime.rules.srd import heroes, monsters, prose, tables
-from tablestage.runtime.rules.srd.character_calls import CharacterCalls
+from tablestage.runtime.rules.srd.character_calls import CharacterCalls, ready_made
 from tablestage.runtime.rules.srd.characters import character
 from tablestage.runtime.rules.srd.classes import CLASSES
 from tablestage.runtime.rules.srd.engine import SrdEngine
@@ -24,7 +24,7 @@ from tests import srd_documents as documents
 from tests.engines import Direct
 
 CALLS = CharacterCalls()
-OWN = json.loads(CALLS.ToJson(CALLS.ready_made()[1]).text)
+OWN = json.loads(CALLS.ToJson(ready_made()[1]).text)
 LURKERS = {
     "open5e 1": ("Open5e", documents.OPEN5E_1),
     "open5e 2": ("Open5e", {"count": 1, "next": None, "results": [documents.OPEN5E_2]}),
