@@ -22,7 +22,9 @@ def briefing(name="Ada", stale=()):
     ("reply", "cut_off", "shown"),
     [
         ('Sure! Here is my reply: "Go away."', False, ["Go away."]),
-        ("Ada: “Go away,” she says. “Now.”", False, ["Go away", "Now."]),
+        ("Ada: “Go away,” she says. “Now.”", False, ["Go away,", "Now."]),
+        ('"Go away," she says.', False, ["Go away"]),
+        ('"Go away," says Ada.\nKit: "No."', False, ["Go away"]),
         ('"It was Monday. And then the wh', True, ["It was Monday."]),
         ('"It was Monday.', False, ["It was Monday."]),
         ('"Well... perhaps. Ask Mr. Finch."', False, ["Well... perhaps.", "Ask Mr. Finch."]),
@@ -205,3 +207,42 @@ async def test_a_follower_can_be_sent_away_and_a_player_can_stop_following(table
     assert "You aren't following anyone." in (await ash.play("stop following")).text
     await ash.play("follow Kit", "stop following Kit")
     assert "arrives" not in (await table.play("go to the loft")).text
+
+
+@pytest.mark.parametrize(
+    ("line", "reply", "follows"),
+    [
+        ("ada come with me", 'I nod. "Aye, I\'ll come with ye," I say. "What is the word?"', True),
+        ("Ada, follow me", '"Lead on."', True),
+        ("Ada, follow me", '*follows Kit* "Lead on."', True),
+        ("Ada, follow me", '"I\'ll come with you if you pay."', False),
+        ("Ada, follow me", '"I won\'t come with you."', False),
+        ("Ada, where is the loft?", '"I\'ll come with you."', False),
+    ],
+)
+async def test_a_plain_yes_to_an_invitation_is_enough_to_follow(table, standin, line, reply, follows):
+    standin.will("persona", reply)
+    assert (await table.play(line)).text.count("Ada falls in beside you.") == follows
+
+
+async def test_a_follower_who_says_that_it_will_stay_does(table, standin):
+    standin.will("persona", '"Lead on."', '"Aye, I\'ll wait right here."')
+    assert "Ada is not coming any further." in (await table.play("Ada, come with me.", "Ada, stay here")).text
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ['"Deal." *hands over the whip and the coins*', '*hands Kit the whip* "Deal."', '*hands Kit the whip* "Here."'],
+)
+async def test_a_bargain_changes_hands_once_however_the_persona_tells_it(table, standin, reply):
+    standin.will("persona", reply)
+    await table.play("trade three coins for the whip")
+    assert (table.count("Kit", "whip"), table.count("Kit", "coin")) == (1, 2)
+
+
+@pytest.mark.parametrize("reply", ["*hands over the coins and the pie*", "*hands Kit a pie*"])
+async def test_a_seller_who_retells_a_sale_gives_nothing_more(table, standin, reply):
+    standin.will("persona", f'{reply} "There you go."')
+    played = await table.play("buy a pie")
+    assert played.replies == [("Ada", "There you go.")]
+    assert (table.count("Kit", "pie"), len(played.texts("narrative.event"))) == (1, 1)

@@ -11,12 +11,13 @@ import regex
 
 from tablestage.runtime.kernel.apply import LONGEST_REMEMBERED
 from tablestage.runtime.kernel.frame import capitalised
-from tablestage.runtime.kernel.names import definite, fold
+from tablestage.runtime.kernel.names import definite
 from tablestage.runtime.kernel.offices import titles_of
 from tablestage.runtime.kernel.percepts import Percept, Scene
 from tablestage.runtime.kernel.state import Attitude, State
 from tablestage.runtime.kernel.things import Fact, Id, Subject
 from tablestage.runtime.kernel.tidings import latest_news
+from tablestage.runtime.play.personas.assent import wish_in
 from tablestage.runtime.play.personas.briefing import Briefing
 from tablestage.runtime.play.projector import introduced, listed, offer_prose, prose
 from tablestage.runtime.play.prompting import Limits
@@ -35,13 +36,6 @@ _FIRST_PERSON = {
 }  # fmt: skip
 _AFTER_OBJECT = w.FUNCTION_WORDS | w.NUMBERS.keys() | w.THINGS
 _NEWS = terms("news new gossip rumour rumor lately latest recently today yesterday changed miss away")
-_INVITES = regex.compile(
-    r"\b(?:(?:follow|accompany|join|(?:come|go|walk|travel|ride)\b[\w ]{0,20} with) (?:me|us)|(?:come|tag) along)\b"
-)
-_DISMISSES = regex.compile(
-    r"\b(?:(?:stop|quit|don'?t|do not) (?:follow|com)\w*|(?:stay|wait) (?:here|behind|put)|go (?:home|back|away)"
-    r"|leave (?:me|us))\b"
-)
 _FEELINGS = (
     (-4, "You hate"),
     (-1, "You are angry with"),
@@ -146,7 +140,7 @@ def _in_mind(
     for name in me.name.split():
         topic = topic.replace(name, "")
     spoken = " ".join(p.text for p in fresh if p.kind == "speech" and p.by(partner))
-    hints = list(_openings(state, scene, partner, topic, fold(spoken)))
+    hints = list(_openings(state, scene, partner, topic, wish_in(spoken)))
     yield from hints
     seen = {percept.text for percept in window}
     facts = [fact for fact in recall.relevant(me.id, topic) if fact.text not in seen and fact.speaker != me.id]
@@ -176,7 +170,7 @@ def _in_mind(
         yield from (f"Say something to {seen.the}." for seen in others[:1])
 
 
-def _openings(state: State, scene: Scene, partner: Id, topic: str, spoken: str) -> Iterator[str]:
+def _openings(state: State, scene: Scene, partner: Id, topic: str, wish: str | None) -> Iterator[str]:
     """The affordances that the moment calls for, in the words that would exercise them."""
     me, name, said = scene.actor.id, definite(state.things[partner]), terms(topic)
     for offer in scene.offers:
@@ -189,11 +183,11 @@ def _openings(state: State, scene: Scene, partner: Id, topic: str, spoken: str) 
         yield f"Fight back: *attacks {name}*{''.join(ways)}."
     elif regex.search(rf"{regex.escape(name)} (?:attacks .*, and|strikes .* dead)", topic):
         yield f"You are horrified. Shout at {name} about this violence."
-    elif _DISMISSES.search(spoken):
+    elif wish == "unfollow":
         yield from [f"{name} wants to go on without you. Start your reply with *stays behind*."] * (
             scene.leader == partner
         )
-    elif _INVITES.search(spoken) and scene.leader != partner:
+    elif wish == "follow" and scene.leader != partner:
         yield f"To go along, write *follows {name}*."
     for seen in scene.group("carried"):
         if said & terms(" ".join((seen.name, *seen.aliases))):

@@ -10,13 +10,12 @@ import regex
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.commands import Act, Think
 from tablestage.runtime.kernel.frame import capitalised
-from tablestage.runtime.kernel.names import fold
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.narration import narrate
+from tablestage.runtime.play.personas.assent import agreed_in, in_a_bargain
 from tablestage.runtime.play.personas.persona import Cue, Utterance
 from tablestage.runtime.play.personas.replies import Piece
-from tablestage.runtime.play.reading.binding import bind
 from tablestage.runtime.play.reading.clauses import as_gesture, clause_of
 from tablestage.runtime.play.reading.grounding import Grounds
 from tablestage.runtime.play.reading.parts import parts_of
@@ -24,7 +23,6 @@ from tablestage.runtime.play.reading.speaking import addressed_in, tone_of
 from tablestage.runtime.play.table.tickets import Dispatch
 from tablestage.runtime.play.turn import Turn
 
-_AGREES = regex.compile(r"\W*(?:(?:it's a |very well, |all right, |fine, )?(?:deal|agreed|done|sold)|i accept)\b(?!\?)")
 MOST_BLOWS = 6
 _HARMLESS = ("look", "wait", "attempt", "emote", "say")
 
@@ -129,10 +127,8 @@ class _Reply:
             )
             self._turn.hold(said.model_copy(update={"manner": "whispered"}) if self._dispatch.whispers else said)
             self._shown = True
-            trade = next((each for each in self._dispatch.verbs if each.verb == "trade"), None)
-            offers = tuple(offer for offer in self._scene.offers if offer.personal)[:1]
-            if trade and offers and _AGREES.match(fold(piece.text)):
-                await self._act(bind(trade, [], self._scene.model_copy(update={"offers": offers})).act(self._scene))
+            if agreed := agreed_in(piece.text, self._scene, self._dispatch.verbs, self._turn.acts):
+                await self._act(agreed)
 
     async def _do(self, text: str) -> None:
         for foe in (seen for seen in self._scene.things if seen.id == self._listener in (self._scene.foes or ())):
@@ -158,8 +154,9 @@ class _Reply:
         reading = await self._turn.interpreter(view).read(f"*{text}*")
         # What it can't do, or does to something that isn't there, is not shown as though it had happened.
         for act in reading.acts:
-            if act.verb not in _HARMLESS or act.verb == "emote":
-                await self._act(act)
+            meant = in_a_bargain(act, view.scene, view.verbs, self._turn.acts)
+            if meant and (act.verb not in _HARMLESS or act.verb == "emote"):
+                await self._act(meant)
         if reading.rest and not reading.absent and reading.acts and reading.acts[-1].stride:  # "Steps up and swings."
             await self._do(" and ".join(part.text for part in reading.rest if not part.speech))
 

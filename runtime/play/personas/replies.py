@@ -49,6 +49,7 @@ class ReplyReader:
         self._another = regex.compile(rf"(?:^|[.!?\n]\s*)\W*(?:{names})\b(?!'s)|\b(?:{names})\b(?:\W*:| {_SAYS}\b)")
         self._quoted = self._starred = False
         self._held = ""
+        self._unfinished: list[Piece] = []  # Speech that ends in a comma, which it keeps only if more speech follows.
 
     def feed(self, text: str) -> list[Piece]:
         pieces: list[Piece] = []
@@ -57,12 +58,22 @@ class ReplyReader:
                 break
             self.written += character
             pieces += self._take(character)
-        return pieces
+        return self._punctuated(pieces, self.done)
 
     def finish(self, cut_off: bool) -> list[Piece]:
         """A reply that ends by itself may lack only its closing mark."""
         whole = self._held.rstrip().endswith((".", "!", "?", "…"))
-        return self._flush() if not self.done and not self._starred and (whole or not (cut_off or self._quoted)) else []
+        counts = not self.done and not self._starred and (whole or not (cut_off or self._quoted))
+        return self._punctuated(self._flush() if counts else [], last=True)
+
+    def _punctuated(self, new: list[Piece], last: bool) -> list[Piece]:
+        pieces = [*self._unfinished, *new]
+        self._unfinished = [each for each in pieces[-1:] if each.kind == "speech" and each.text[-1] == "," and not last]
+        goes_on = [*(each.kind == "speech" for each in pieces[1:]), False]
+        return [
+            each if more else Piece(each.kind, each.text.rstrip(","))
+            for each, more in zip(pieces[: len(pieces) - len(self._unfinished)], goes_on, strict=False)
+        ]
 
     def _take(self, character: str) -> list[Piece]:
         pieces: list[Piece] = []
@@ -99,7 +110,7 @@ class ReplyReader:
             return []
         self.spoken += 1 if len(text.split()) > 2 else 0.5
         self.done = self.spoken >= MOST_SENTENCES and not text.endswith(",")  # The rest of it is still to come.
-        return [Piece("speech", text.rstrip(",").lstrip(".… "))]
+        return [Piece("speech", text.lstrip(".… "))]
 
     def _gesture(self, text: str) -> list[Piece]:
         words = text.split()
