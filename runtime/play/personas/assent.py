@@ -54,11 +54,10 @@ def in_a_bargain(act: Act, scene: Scene, verbs: Sequence[Affordance], acts: Sequ
     if act.verb != "give":
         return act
     item, both = act.roles["item"], {act.actor, act.roles["recipient"]}
-    for trade in (each for each in acts if each.verb == "trade"):
-        if item in trade.roles.values() and both == {trade.actor, trade.roles["partner"]}:
-            return None
     bids = [each for each in scene.offers if each.personal and each.by.id in both and each.wants.id == item]
-    return _accepted(bids, scene, verbs) or act
+    trades = (each for each in acts if each.verb == "trade" and both == {each.actor, each.roles["partner"]})
+    retold = any(item in each.roles.values() for each in trades)
+    return _accepted(bids, scene, verbs) or (None if retold else act)
 
 
 def _accepted(offers: Sequence[SeenOffer], scene: Scene, verbs: Sequence[Affordance]) -> Act | None:

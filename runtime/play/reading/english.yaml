@@ -391,6 +391,9 @@ intangible: >
 # Small words as they are mistyped. They are too short for a spelling distance to tell from other words.
 slips: {teh: the, hte: the, th: the, im: "i'm", ive: "i've", wiht: with, wth: with, frmo: from, ot: to, adn: and, nad: and}
 
+# A name that follows one of these is called out.
+hails: hey hi hello hiya oi yo ok okay alright cmon c'mon so well oh sorry thanks evening morning
+
 # They may stand before a name that is called out.
 titles: >
   mr mrs miss ms mister madam sir lady lord master mistress mother father brother sister doctor dr captain sergeant

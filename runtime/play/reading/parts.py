@@ -134,6 +134,7 @@ def _is_said(clause: Clause, scene: Scene, verbs: Sequence[Affordance], by_defau
         return True
     if not clause.has_subject and regex.match(
         r"(?:tell|give|show|help|follow|trust|get|bring|take|let) (?:me|us)\b|(?:go|come|carry) on\b(?! to)"
+        r"|(?:come|go|walk|ride|stay|stick|tag)(?: \w+)? with (?:me|us)\b"
         r"|(?:calm|settle|slow) down\b|(?:look here|listen(?: up| here)?|hang on|hold on|wait) ,",
         clause.lowered,
     ):

@@ -19,9 +19,7 @@ _CROWD = regex.compile(
 )
 _NOT_ANYONE = regex.compile(r"(?<=(?:n['’]?t|\bnot|\bnever) [\w ]{1,40})\bany(?:one|body)\b")
 _TITLES = w.word_set("titles")
-_HAILS = frozenset(
-    ("hey", "hi", "hello", "oi", "yo", "ok", "so", "well", "oh", "sorry", "thanks", "evening", "morning")
-)
+_HAILS = w.word_set("hails")
 _ASKING = w.OPENERS | {"do", "will", "i", "i'm", "you", "tell", "give", "let", "come", "we", "u"}
 _URGING = w.word_set("urging")
 
