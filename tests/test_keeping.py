@@ -110,7 +110,8 @@ async def test_a_backup_is_one_moment_of_play_and_restoring_keeps_what_it_replac
     async with hosted.socket() as socket:
         await until(socket, "system.welcome")
         said = await world(settings, "restore", WORLD)
-        assert (await until(socket, "system.error"))[-1]["payload"]["code"] == "table_unavailable"
+        told = (await until(socket, "system.error"))[-1]["payload"]
+        assert told["code"] == "table_unavailable" and "restoring it from a backup" in told["text"]
     assert "to turn 1" in said and "'test-before-restore'" in said
     assert table.count("Kit", "lantern") == 1 and await table.worlds.dice_seed(WORLD) != "seed"
     assert hosted.roster.members(person="rude")[0].kicked

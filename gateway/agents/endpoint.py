@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from tablestage.config.errors import UserError
 from tablestage.gateway.connections import Connection
+from tablestage.gateway.farewells import why_unavailable
 from tablestage.gateway.outages import CODE, sent_off_for_now
 from tablestage.gateway.players.house import House
 from tablestage.gateway.players.socket import POLICY_VIOLATION, SEND_PATIENCE
@@ -70,8 +71,7 @@ def agent_routes(house: House, worlds: Worlds) -> APIRouter:
         except Unavailable:
             raise
         except UserError as error:
-            log.warning("a table can't be opened", reason=str(error))
-            return a.Error(code="table_unavailable", text="This table can't be opened. The host's log says why.")
+            return a.Error(code="table_unavailable", text=why_unavailable(error))
         return session.stamped(_KICKED, None) if connection.kicked.is_set() else None
 
     return router

@@ -9,6 +9,7 @@ from fastapi import WebSocket
 
 from tablestage.config.errors import UserError
 from tablestage.gateway.connections import Connection
+from tablestage.gateway.farewells import why_unavailable
 from tablestage.gateway.outages import outlast
 from tablestage.gateway.players.hearing import Hearing
 from tablestage.gateway.players.house import House
@@ -20,7 +21,6 @@ from tablestage.gateway.racing import first_of
 from tablestage.inference.speech.jobs import MAX_SECONDS
 from tablestage.proto import messages as m
 from tablestage.runtime.kernel.things import Id
-from tablestage.runtime.play.table.drafts import StillADraft
 from tablestage.runtime.play.table.tickets import Heard
 from tablestage.runtime.rules.engine import EngineError
 from tablestage.runtime.store.interface import Unavailable
@@ -52,11 +52,8 @@ async def attend(
                 await _Sitting(house, socket, connection, key, view, reveal, after, maps).run()
         except Unavailable:
             raise
-        except StillADraft:
-            farewell = m.Error(code="table_unavailable", text="This world is still a draft. Its host must activate it.")
         except UserError as error:
-            log.warning("a table can't be opened", reason=str(error))
-            farewell = m.Error(code="table_unavailable", text="This table can't be opened. The host's log says why.")
+            farewell = m.Error(code="table_unavailable", text=why_unavailable(error))
         except TimeoutError:
             log.info("a connection was dropped for not reading")
             return
