@@ -215,6 +215,7 @@ async def test_a_follower_can_be_sent_away_and_a_player_can_stop_following(table
         ("ada come with me", 'I nod. "Aye, I\'ll come with ye," I say. "What is the word?"', True),
         ("Ada, follow me", '"Lead on."', True),
         ("Ada, follow me", '*follows Kit* "Lead on."', True),
+        ("Ada, follow me", '"I will follow you." *follows Kit*', True),
         ("Ada, follow me", '"I\'ll come with you if you pay."', False),
         ("Ada, follow me", '"I won\'t come with you."', False),
         ("Ada, where is the loft?", '"I\'ll come with you."', False),

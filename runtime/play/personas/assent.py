@@ -49,8 +49,10 @@ def agreed_in(sentence: str, scene: Scene, verbs: Sequence[Affordance], acts: Se
     return None
 
 
-def in_a_bargain(act: Act, scene: Scene, verbs: Sequence[Affordance], acts: Sequence[Act]) -> Act | None:
-    """Handing over what has been bid for takes the bid. Handing over what has just been traded only retells that."""
+def as_meant(act: Act, scene: Scene, verbs: Sequence[Affordance], acts: Sequence[Act]) -> Act | None:
+    """Handing over what has been bid for takes the bid. A deed that only retells what has been agreed is none."""
+    if act.verb == "follow" and act.roles["leader"] == scene.leader:
+        return None
     if act.verb != "give":
         return act
     item, both = act.roles["item"], {act.actor, act.roles["recipient"]}

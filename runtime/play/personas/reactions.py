@@ -13,7 +13,7 @@ from tablestage.runtime.kernel.frame import capitalised
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.narration import narrate
-from tablestage.runtime.play.personas.assent import agreed_in, in_a_bargain
+from tablestage.runtime.play.personas.assent import agreed_in, as_meant
 from tablestage.runtime.play.personas.persona import Cue, Utterance
 from tablestage.runtime.play.personas.replies import Piece
 from tablestage.runtime.play.reading.clauses import as_gesture, clause_of
@@ -154,7 +154,7 @@ class _Reply:
         reading = await self._turn.interpreter(view).read(f"*{text}*")
         # What it can't do, or does to something that isn't there, is not shown as though it had happened.
         for act in reading.acts:
-            meant = in_a_bargain(act, view.scene, view.verbs, self._turn.acts)
+            meant = as_meant(act, view.scene, view.verbs, self._turn.acts)
             if meant and (act.verb not in _HARMLESS or act.verb == "emote"):
                 await self._act(meant)
         if reading.rest and not reading.absent and reading.acts and reading.acts[-1].stride:  # "Steps up and swings."
