@@ -5,6 +5,7 @@ import random
 import pytest
 
 from tablestage.runtime.content.verbs import built_in_verbs
+from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.quoting import is_quoted_from
 from tablestage.runtime.play.prompting import Prompts
 from tablestage.runtime.play.reading.interpreter import Interpreter
@@ -52,6 +53,9 @@ def read(settings, models):
         ("come with me ulf", "say Ulf"),
         ("come along with us", "say"),
         ("go with Ulf", "follow Ulf"),
+        ("I offer Greta my apple in exchange for the lantern", "trade lantern apple Greta"),
+        ("give ulf the coin for his trouble", "give silver coin Ulf"),
+        ("give greta the apple for the loft", "give apple Greta"),
         ("shut up and give me the apple", "say"),
         ("give me all your money ulf", "say Ulf"),
         ("drop the apple into ulfs hands", "give apple Ulf"),
@@ -259,3 +263,23 @@ async def test_a_verb_of_aiming_is_no_attack_on_its_object(read, standin):
 async def test_it_is_what_the_line_has_just_taken_and_not_what_was_carried_before(read):
     line = "take the lantern and give it to Greta"
     assert await read(line, ["silver coin"]) == "take lantern; give lantern Greta"
+
+
+async def test_a_verb_with_no_roles_and_no_words_answers_to_its_name(settings, models, standin):
+    verbs = [*built_in_verbs(), Affordance(verb="whistle")]
+    reading = await Interpreter(models, Prompts(settings), scene_from(BARN, ()), verbs, []).read("i whistle")
+    assert ([act.verb for act in reading.acts], standin.requests) == (["whistle"], [])
+
+
+@pytest.mark.parametrize(
+    ("line", "pies", "coins"),
+    [
+        ("give Ada two coins for a pie", 1, 3),
+        ("buy a pie with my coins", 1, 3),
+        ("give Ada a coin for a pie", 0, 5),
+        ("trade one coin for the pie", 0, 5),
+    ],
+)
+async def test_goods_for_goods_are_a_trade_and_nobody_pays_more_than_they_said(table, line, pies, coins):
+    await table.play(line)
+    assert (table.count("Kit", "pie"), table.count("Kit", "coin")) == (pies, coins)

@@ -115,7 +115,8 @@ def bind(affordance: Affordance, phrases: list[Phrase], scene: Scene) -> Binding
                             binding.counts[name] = count
                     break
     if affordance.verb == "trade":
-        _price(binding, scene)
+        singles = (each for each in phrases if each.count == 1 or (not each.count and each.determiner in ("a", "an")))
+        _price(binding, scene, {seen.id for each in singles if not each.plural for seen in each.candidates[:1]})
     return binding
 
 
@@ -229,8 +230,8 @@ def _count(phrase: Phrase, seen: Seen, affordance: Affordance) -> int:
     return seen.count if everything and affordance.verb != "trade" else 1
 
 
-def _price(binding: Binding, scene: Scene) -> None:
-    """ "Buy a candle" leaves out the seller and the price, which the offer on show supplies."""
+def _price(binding: Binding, scene: Scene, single: set[Id]) -> None:
+    """ "Buy a candle" leaves out the seller and the price, which the offer on show supplies. "A coin" is a bid."""
     roles, counts = binding.roles, binding.counts
     if "goods" in roles and "payment" in roles and "carried" not in roles["payment"].groups:
         roles["goods"], roles["payment"] = roles["payment"], roles["goods"]
@@ -250,7 +251,7 @@ def _price(binding: Binding, scene: Scene) -> None:
     if len(offers) == 1 and (roles or offers[0].personal):
         (offer,) = offers
         lots = -(-counts.get("goods", 1) // offer.gives.count)
-        if "payment" not in counts:
+        if "payment" not in counts and not (offer.wants.id in single and lots * offer.wants.count > 1):
             counts |= {"goods": lots * offer.gives.count, "payment": lots * offer.wants.count}
         roles |= {"goods": offer.gives, "payment": offer.wants, "partner": offer.by}
     elif "goods" in roles and (owner := roles["goods"].within):

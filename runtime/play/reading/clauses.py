@@ -90,7 +90,8 @@ class Clause:
         found, verb = [], self.verb
         following = [_MINE.get(word.text, word.text) for word in self.words[1:]]
         for affordance in verbs:
-            for wording in (affordance.verb, *affordance.words) if affordance.words else ():
+            by_name = affordance.words or not (affordance.roles or affordance.verb == "emote")
+            for wording in (affordance.verb, *affordance.words) if by_name else ():
                 first, *others = wording.split()
                 if first in verb and following[: len(others)] == others:
                     found.append((len(others) + 1, affordance, len(others) + 1))

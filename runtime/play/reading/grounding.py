@@ -147,6 +147,8 @@ class Grounds:
         affordance, clause, scene = binding.affordance, self.clause, self.scene
         if affordance.verb == "go" and not binding.has_main and (way := way_meant(clause, 1, scene)):
             return self._go(way)
+        if affordance.verb == "give" and shapes.bargains(binding) and (trade := self._verb("trade")):
+            return settle(bind(trade, phrases, scene), clause, scene)
         if unknown := binding.unknown(phrases):
             surveys = affordance.verb == "look" and shapes.surveys(clause, unknown)
             if affordance.verb == "go" and unknown.after == "to" and unknown.head in name_words(scene.of.name):

@@ -156,3 +156,9 @@ def is_scenery(unknown: Phrase, phrases: list[Phrase], verb: str, scene: Scene) 
     nouns = {noun for phrase in (unknown, *wholes) for noun in name_words(phrase.text)} - _QUALITIES
     furnished = verb == "look" and unknown.head in w.FURNITURE
     return furnished or not nouns.isdisjoint((*described, *name_words(scene.of.name)))
+
+
+def bargains(gift: Binding) -> bool:
+    """What is handed over "for the lantern" is a price, and no gift."""
+    wanted = (seen for phrase in gift.left if phrase.after == "for" for seen in phrase.candidates[:1])
+    return any(seen.groups[0] in ("lying", "held", "wares") for seen in wanted)
