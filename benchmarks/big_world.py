@@ -66,6 +66,7 @@ def settle(state: State, subjects: int) -> Iterator[c.Command]:
         yield c.Establish(**BY, fact=t.Fact(text=f"{name} has lost sleep over {topic}."), known_by=(who,))
         if number % HOUSEHOLD == 0:
             yield c.Decree(**BY, effects=(Mint(mint=coin, to=who, count=20),))
+        if number % HOUSEHOLD == 0 and number:  # The first farm's walk would bring a fourth speaker into the inn.
             dawn, walk = 240 + number % 119, (Deed(go=last), Deed(go=street))
             yield c.Enliven(**BY, spring=Pursuit(name=name, who=who, deeds=walk, first=1440 + dawn, times=(dawn,)))
 
