@@ -200,6 +200,24 @@ async def test_a_part_of_the_described_scenery_can_be_examined(settings, models,
     assert bool(reading.absent) == (verb is None)
 
 
+@pytest.mark.parametrize("holder", ["carried", "lying"])
+@pytest.mark.parametrize(
+    ("line", "verb"),
+    [
+        ("I examine the valve of the great lamp", "attempt"),
+        ("look at the great lamp", "attempt"),
+        ("look at the lamp", "look"),
+        ("look at the great lantern", "look"),
+        ("look at the battered lamp", "look"),
+    ],
+)
+async def test_scenery_named_in_the_words_of_the_place_is_not_taken_for_a_synonym(settings, models, holder, line, verb):
+    scene = scene_from({"place": "lamp room", holder: ["lantern"]})
+    scene = scene.model_copy(update={"description": "A great lens stands in the middle."})
+    reading = await Interpreter(models, Prompts(settings), scene, built_in_verbs(), []).read(line)
+    assert [act.verb for act in reading.acts] == [verb]
+
+
 async def test_another_word_is_no_slip_for_a_short_name(settings, models, standin):
     standin.will("interpret", {"same": "none"})
     scene = scene_from({"place": "bridge", "people": [{"name": "Hob", "role": "toll keeper"}]})

@@ -138,6 +138,8 @@ class Grounds:
             return None
         if affordance.verb == "look" and phrases and phrases[0].after in _SEARCHING:
             return self._attempt()
+        if affordance.verb == "look" and any(shapes.names_scenery(phrase, scene) for phrase in phrases):
+            return self._attempt()
         if affordance.verb == "go" and not binding.has_main and (way := way_meant(clause, skip, scene)):
             return self._go(way)
         return await self._checked(binding, phrases, guesser) if suits(binding, phrases) else None

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 import regex
 
+from tablestage.runtime.kernel.acts import GOODS
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.names import name_words
 from tablestage.runtime.kernel.percepts import Scene, Seen
@@ -156,6 +157,17 @@ def is_scenery(unknown: Phrase, phrases: list[Phrase], verb: str, scene: Scene) 
     nouns = {noun for phrase in (unknown, *wholes) for noun in name_words(phrase.text)} - _QUALITIES
     furnished = verb == "look" and unknown.head in w.FURNITURE
     return furnished or not nouns.isdisjoint((*described, *name_words(scene.of.name)))
+
+
+def names_scenery(phrase: Phrase, scene: Scene) -> bool:
+    """In the place's own words, "the great lamp" is scenery, though "lamp" alone would do for a lantern here."""
+    said, described = set(name_words(phrase.text)), {*name_words(scene.description), *name_words(scene.of.name)}
+    if len(said) < 2 or not phrase.candidates or not said <= described:
+        return False
+    return all(
+        seen.groups[0] in GOODS and said.isdisjoint(name_words(" ".join((seen.name, *seen.aliases))))
+        for seen in phrase.candidates
+    )
 
 
 def bargains(gift: Binding) -> bool:
