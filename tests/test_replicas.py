@@ -1,7 +1,7 @@
 """The supervisor and the router, with real processes of a fake vLLM and no Ray."""
 
 import asyncio
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 
 import aiohttp
@@ -127,7 +127,12 @@ async def test_a_swap_fails_no_call_and_a_failed_swap_leaves_the_old_model(fleet
         assert "out of memory" in (await host.reaches("main-2", "failed")).problem
         assert ((await host.reaches("main-1", "ready")).url == before) == spare
 
-        await host.order("swap", "main-1", "fake/other")
+        async def swapped():  # The new replica shows as failed a moment before the first swap ends.
+            with suppress(UserError):
+                await host.order("swap", "main-1", "fake/other")
+                return True
+
+        await eventually(swapped)
         while (await host.say("a")).model != "fake/other":
             await asyncio.sleep(0.05)
         await host.loses("main-1")
