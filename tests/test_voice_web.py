@@ -21,9 +21,10 @@ FAKE_DEVICE = "--use-fake-device-for-media-stream"
 async def test_a_spoken_line_takes_a_turn_through_real_whisper(tmp_path, standin, monkeypatch):
     monkeypatch.setenv("TABLESTAGE_SPEECH__MODEL", WHISPER)
     monkeypatch.setenv("TABLESTAGE_SPEECH__THREADS", "1")
+    # The file plays from the moment the microphone opens, and on a busy machine the page starts to listen later.
     write_wav(
         wav := tmp_path / "said.wav",
-        speak("I pick up the lantern and give it to Ada.", 48_000) + silence(60, 48_000),
+        silence(2, 48_000) + speak("I pick up the lantern and give it to Ada.", 48_000) + silence(60, 48_000),
         48_000,
     )
     with serving(MILL, "--data-dir", tmp_path, "--model-url", standin.url, "--port", 0) as host:
@@ -42,7 +43,7 @@ async def test_a_spoken_line_takes_a_turn_through_real_whisper(tmp_path, standin
             await keyboard.press("Escape")
             await keyboard.down("F2")
             await expect(heard).to_contain_text("speech")
-            await kit.page.wait_for_timeout(4000)
+            await kit.page.wait_for_timeout(6000)
             await keyboard.up("F2")
             await expect(heard).to_contain_text("Correct it", timeout=600_000)
             assert "lantern" in await kit.page.get_by_label("What you say or do").input_value()

@@ -16,8 +16,13 @@ export async function openMicrophone() {
     context.close();
   };
   try {
-    stream = await navigator.mediaDevices.getUserMedia({ audio: { channelCount: 1 } });
-    await context.audioWorklet.addModule(new URL("capture.js", import.meta.url));
+    // Side by side, since whatever is said before both are ready is lost. Both settle, so that a failure closes the stream.
+    const outcomes = await Promise.allSettled([
+      navigator.mediaDevices.getUserMedia({ audio: { channelCount: 1 } }).then((opened) => (stream = opened)),
+      context.audioWorklet.addModule(new URL("capture.js", import.meta.url)),
+    ]);
+    const failed = outcomes.find(({ status }) => status === "rejected");
+    if (failed) throw failed.reason;
     await context.resume();
   } catch (error) {
     release();
