@@ -39,12 +39,12 @@ async def test_no_frame_to_one_player_holds_another_s_secrets(host, table, stand
         standin.will("persona", '"The ELSEWHERE accounts are cooked."')
         await table.play("up", "Dot, any news?")
         await socket.send(line("look"))
-        frames += await until(socket, "turn.closed") + await until(socket, "character.view")
+        frames += await until(socket, "turn.closed")
         for search in ("", "whispered", "e"):
             await socket.send(frame("log.request", search=search))
             frames += await until(socket, "log.page")
-    async with host.socket(key, "&after=0") as reloaded:
-        frames += await until(reloaded, "turn.closed")
+    async with host.socket(key, "&after=0&view=true") as reloaded:
+        frames += await until(reloaded, "turn.closed") + await until(reloaded, "character.view")
     everything = json.dumps(frames) + (await host.player("GET", "tables/test/story", key=key))[1]
     assert "Kit takes the lantern." in everything
     secrets = (

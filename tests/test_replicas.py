@@ -1,7 +1,7 @@
 """The supervisor and the router, with real processes of a fake vLLM and no Ray."""
 
 import asyncio
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import replace
 
 import aiohttp
@@ -128,9 +128,12 @@ async def test_a_swap_fails_no_call_and_a_failed_swap_leaves_the_old_model(fleet
         assert ((await host.reaches("main-1", "ready")).url == before) == spare
 
         async def swapped():  # The new replica shows as failed a moment before the first swap ends.
-            with suppress(UserError):
+            try:
                 await host.order("swap", "main-1", "fake/other")
-                return True
+            except UserError as error:
+                assert "is being changed" in str(error)
+                return False
+            return True
 
         await eventually(swapped)
         while (await host.say("a")).model != "fake/other":
