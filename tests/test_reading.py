@@ -76,6 +76,8 @@ def read(settings, models):
         ("the apple is for one of the men, I hand it over", "ask"),
         ("Draw my pistol and fire at Ulf.", "no pistol"),
         ("head to teh lotf", "go loft"),
+        ("look arond", "look"),
+        ("go thru the north field", "go north field"),
         ("I'll take the lantern. *picks it up*", "take lantern"),
         ("take the lid off the chest", "open tack chest"),
         ("I give Ulf a good once-over", "look Ulf"),

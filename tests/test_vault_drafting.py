@@ -68,6 +68,14 @@ async def test_structure_is_used_before_the_model(settings, standin, tmp_path):
     assert "No key within reach" in review_of(draft, is_draft=True).warnings[0]
 
 
+@pytest.mark.parametrize(("time", "minutes"), [("twenty-five minutes", 25), ("1.5 hours", 90), ("2-3 hours", 180)])
+async def test_a_way_takes_as_long_as_its_note_says(settings, tmp_path, time, minutes):
+    notes = {"Places/Yard.md": f"Mud.\n## Exits\n- [[Barn]], north, {time}", "Places/Barn.md": "Straw."}
+    notes["People/Ada.md"] = "Location: [[Yard]]"
+    draft = await drafted(settings, Vault(written(tmp_path / "vault", notes)), places=2, people=1)
+    assert [way.minutes for way in draft.standing("way")] == [minutes]
+
+
 async def test_the_model_sorts_a_vault_that_has_no_structure(settings, standin, tmp_path):
     notes = {"Ada.md": "Grinds corn for the vale.", "Mill.md": "Stands by the race.", "Moor.md": "Lies far away."}
 
@@ -126,6 +134,8 @@ def test_a_claim_needs_a_span_that_is_in_the_note_and_bears_it_out(span, fields,
         ("1,200 gold pieces", Lot("", 1, 1200, "gold piece")),
         ("two silver spoons", Lot("silver spoon", 2)),
         ("50 ft rope", Lot("50 ft rope")),
+        ("Twenty-five nails, sixty gp", Lot("nail", 25, 60, "gold piece")),
+        ("two hundred gold pieces", Lot("", 1, 200, "gold piece")),
     ],
 )
 def test_quantities_and_prices(text, lot):

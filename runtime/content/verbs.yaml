@@ -84,7 +84,7 @@
   roles:
     item: {among: [lying], ask: "What do you take?"}
   requires:
-    - {given: holder, else: "{item} isn't lying here for the taking."}
+    - {given: holder, else: "You don't see {item} lying here for the taking."}
     - {portable: item, else: "You can't carry {item}."}
     - {holds: item, who: holder, else: "There aren't that many."}
   wording: {actor: "You take {item}.", others: "{actor} takes {item}."}

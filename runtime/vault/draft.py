@@ -1,11 +1,12 @@
 """A draft world: a numbered list of claims, each with where it came from. It becomes kernel state on activation."""
 
 import re
+from fractions import Fraction
 from typing import Literal
 
 from tablestage.runtime.kernel.names import name_words
 from tablestage.runtime.kernel.things import Direction, Frozen
-from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.amounts import NUMBER, WHOLE, value_of
 from tablestage.runtime.vault.markup import masked, plain
 
 Kind = Literal[
@@ -68,9 +69,9 @@ class Draft(Frozen):
         return next(each.to for each in self.claims if each.kind == "at" and self[each.of].kind == "player")
 
 
-def numbers_in(text: str) -> set[int]:
-    digits = {int(each.replace(",", "")) for each in re.findall(r"\d{1,3}(?:,\d{3}){1,2}|\d{1,9}", text)}
-    return digits | {w.NUMBERS[word] for word in re.findall(r"[a-z]+", text.lower()) if word in w.NUMBERS}
+def _numbers_in(text: str) -> set[Fraction]:
+    """ "3,4" may be one number or two."""
+    return {value_of(each) for pattern in (NUMBER, WHOLE) for each in re.findall(pattern, text.lower())}
 
 
 def is_supported(claim: Claim, note: str) -> bool:
@@ -78,7 +79,7 @@ def is_supported(claim: Claim, note: str) -> bool:
     cite = claim.cite
     if cite is None or cite.span not in note:
         return False
-    numbers = numbers_in(cite.span)
+    numbers = _numbers_in(cite.span)
     minutes = {1, *numbers, *(60 * each for each in numbers)}
     if not {claim.count, claim.price} - {0, 1} <= numbers or claim.minutes not in minutes:
         return False

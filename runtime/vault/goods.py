@@ -5,9 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from tablestage.runtime.kernel.names import name_key, singular
-from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.amounts import WHOLE, value_of
 from tablestage.runtime.vault.census import LONGEST_NAME, Entry, cited
-from tablestage.runtime.vault.draft import numbers_in
 from tablestage.runtime.vault.ledger import Ledger
 from tablestage.runtime.vault.notes import Passage
 
@@ -15,14 +14,13 @@ MOST_HELD = 12
 PURSE = 10
 
 _METALS = {"cp": "copper", "sp": "silver", "gp": "gold", "pp": "platinum"}
-_NUMBER = rf"(?:\d{{1,3}}(?:,\d{{3}})+|\d{{1,9}}|(?:{'|'.join(w.NUMBERS)})(?= ))"
 _UNIT = (
     r"(?P<unit>[csgp]p|(?:copper|silver|gold|platinum)(?: (?:piece|coin))?|coin|penny|pennie|pence|shilling|crown|mark"
     r"|florin|ducat|credit|dollar)s?\b"
 )
-_MONEY = re.compile(rf"(?i)(?<![\w.,/-])(?P<count>{_NUMBER}) ?{_UNIT}")
+_MONEY = re.compile(rf"(?i)(?<![\w.,/-])(?P<count>{WHOLE}) ?{_UNIT}")
 _COUNT = re.compile(
-    rf"(?i)^(?:an? )?(?P<a>{_NUMBER})(?: ?[x×])? (?!ft|feet|foot|lb|pound|m\b)|(?<!\w)[x×] ?(?P<b>\d{{1,9}})\b"
+    rf"(?i)^(?:an? )?(?P<a>{WHOLE})(?: ?[x×])? (?!ft|feet|foot|lb|pound|m\b)|(?<!\w)[x×] ?(?P<b>\d{{1,9}})\b"
     r"|\((?P<c>\d{1,9})(?: left| in stock)?\)"
 )
 _REMARK = re.compile(r" [-–—] |[(:;,.]| for | (?:in|on|under|behind|that|which) ")
@@ -43,9 +41,9 @@ def lot_in(text: str) -> Lot:
         unit = money["unit"].lower().split()[0]
         unit = _METALS.get(unit, unit)
         coin = f"{unit} piece" if unit in _METALS.values() else "penny" if unit.startswith("pen") else unit
-        price, text = max(numbers_in(money["count"])), text[: money.start()] + ":" + text[money.end() :]
+        price, text = int(value_of(money["count"])), text[: money.start()] + ":" + text[money.end() :]
     counted = _COUNT.search(text)
-    count = max(numbers_in(counted["a"] or counted["b"] or counted["c"])) if counted else 1
+    count = int(value_of(counted["a"] or counted["b"] or counted["c"])) if counted else 1
     name = _REMARK.split(_COUNT.sub("", text, 1).strip(), maxsplit=1)[0].strip(" -–—")
     name = re.sub(r"(?i)^(?:and )?(?:(?:an?|the|some|her|his|their) )?", "", name)
     if counted and counted["a"] and count > 1:

@@ -9,8 +9,8 @@ from typing import Any
 from tablestage.runtime.kernel.names import name_key
 from tablestage.runtime.kernel.things import DIRECTIONS
 from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.amounts import NUMBER, value_of
 from tablestage.runtime.vault.census import Census, Entry, cited
-from tablestage.runtime.vault.draft import numbers_in
 from tablestage.runtime.vault.goods import Stores
 from tablestage.runtime.vault.ledger import Ledger
 from tablestage.runtime.vault.markup import LINK
@@ -23,7 +23,7 @@ _LOCKED = re.compile(r"(?i)(?<!never )(?<!not )(?<!n't )(?<!rarely )\b(?:pad)?lo
 _KEY = re.compile(r"(?i)\b(\w+ key)\b")
 _LEADS = re.compile(r"(?i)\b(?:leads?|connects?|opens? (?:on|in)to|(?:goes|runs|climbs|drops) (?:\w+ )?(?:in)?to)\b")
 _DIRECTION = re.compile(r"(?i)(?<![\w-])(north|south|east|west|up|down)(?:stairs|wards?)?(?![\w-]| of| from)")
-_TIME = re.compile(r"(?i)\b(\w+)[ -](min|hour)")
+_TIME = re.compile(rf"(?<!\w)({NUMBER})[ -]?(min|hour)")
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,9 @@ def _details(ledger: Ledger, stores: Stores, passage: Passage) -> dict[str, Any]
     details: dict[str, Any] = {}
     if direction := _DIRECTION.search(words):
         details["direction"] = next(each for each in DIRECTIONS if each == direction[1].lower())
-    if (time := _TIME.search(words)) and (numbers := numbers_in(time[1])):
-        details["minutes"] = min(numbers) * (60 if time[2].lower() == "hour" else 1)
+    if time := _TIME.search(words.lower()):
+        minutes = value_of(time[1]) * (60 if time[2] == "hour" else 1)
+        details |= {"minutes": int(minutes)} if minutes and minutes.denominator == 1 else {}
     if door := _DOOR.search(words):
         sort = (door[1] or "").lower()
         plain = not sort or sort in w.FUNCTION_WORDS or sort.endswith("locked")

@@ -3,22 +3,16 @@
 from dataclasses import dataclass, field
 from math import inf
 
-import regex
-
 from tablestage.runtime.kernel.acts import fits
 from tablestage.runtime.kernel.affordances import Affordance, Role
 from tablestage.runtime.kernel.commands import Act
-from tablestage.runtime.kernel.names import fold
 from tablestage.runtime.kernel.percepts import Scene, Seen
-from tablestage.runtime.kernel.things import MINUTES_A_DAY, Id
+from tablestage.runtime.kernel.things import Id
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.clauses import Clause
+from tablestage.runtime.play.reading.durations import minutes_in
 from tablestage.runtime.play.reading.mentions import Phrase, is_person
 from tablestage.runtime.play.reading.results import Ask
-
-_DURATION = regex.compile(r"(half an? |\b\d{1,6} ?|\w+ )?(minute|min|hour|hr|day)s?\b")
-_UNTIL = {"dawn": 6, "morning": 7, "sunrise": 6, "noon": 12, "midday": 12, "evening": 18, "dusk": 19, "dark": 20,
-          "night": 21, "nightfall": 20, "midnight": 0}  # fmt: skip
 
 
 @dataclass
@@ -28,6 +22,7 @@ class Binding:
     counts: dict[str, int] = field(default_factory=dict)
     unsure: dict[str, list[Seen]] = field(default_factory=dict)  # Roles whose phrase fits several things.
     left: list[Phrase] = field(default_factory=list)
+    miscounted: bool = False
 
     @property
     def open_roles(self) -> list[str]:
@@ -111,11 +106,13 @@ def bind(affordance: Affordance, phrases: list[Phrase], scene: Scene) -> Binding
                         binding.unsure[name] = best
                     else:
                         binding.roles[name] = best[0]
-                        if (count := _count(phrase, best[0], affordance)) != 1:
+                        if (count := _count(phrase, best[0], affordance)) is None:
+                            binding.miscounted = True
+                        elif count != 1:
                             binding.counts[name] = count
                     break
     if affordance.verb == "trade":
-        singles = (each for each in phrases if each.count == 1 or (not each.count and each.determiner in ("a", "an")))
+        singles = (each for each in phrases if each.count == 1 or (not each.amount and each.determiner in ("a", "an")))
         _price(binding, scene, {seen.id for each in singles if not each.plural for seen in each.candidates[:1]})
     return binding
 
@@ -123,6 +120,8 @@ def bind(affordance: Affordance, phrases: list[Phrase], scene: Scene) -> Binding
 def settle(binding: Binding, clause: Clause, scene: Scene) -> Act | Ask:
     """The act, or the question about a role that is still open."""
     affordance = binding.affordance
+    if binding.miscounted:
+        return Ask(text="How many? Write it again with one whole number.")
     for name in binding.open_roles if not binding.unsure else ():
         # Someone who is being dealt with needs no naming, and neither does the only thing that it could be.
         choices = scene.group(*affordance.roles[name].among)
@@ -156,20 +155,6 @@ def question(affordance: Affordance, act: Act, role: str, options: list[Seen], s
         *others, last = (seen.the for seen in options)
         text = f"{text[:-1]}: {', '.join(others)}{' or ' if others else ''}{last}?"
     return Ask(text=text, act=act, role=role, options=tuple(seen.id for seen in options))
-
-
-def minutes_in(text: str, clock: int) -> int | None:
-    text = fold(text)
-    if found := _DURATION.search(text):
-        number = (found[1] or "").strip()
-        amount = 0.5 if number.startswith("half") else int(number) if number.isdecimal() else w.NUMBERS.get(number, 1)
-        amount = {"few": 3, "couple": 2}.get(number, amount)
-        return max(1, int(amount * {"m": 1, "h": 60, "d": MINUTES_A_DAY}[found[2][0]]))
-    hour = next(
-        (hour for word, hour in _UNTIL.items() if regex.search(rf"\b(?:until|till|til|for) (?:the )?{word}\b", text)),
-        None,
-    )
-    return None if hour is None else (hour * 60 - clock - 1) % MINUTES_A_DAY + 1
 
 
 def _takes_unmarked(affordance: Affordance, name: str, phrase: Phrase) -> bool:
@@ -223,9 +208,9 @@ def _in_role(seen: Seen, role: Role, scene: Scene) -> Seen:
     return seen
 
 
-def _count(phrase: Phrase, seen: Seen, affordance: Affordance) -> int:
-    if phrase.count:
-        return phrase.count
+def _count(phrase: Phrase, seen: Seen, affordance: Affordance) -> int | None:
+    if phrase.amount:
+        return phrase.amount.out_of(None if seen.groups == ("wares",) else seen.count)
     everything = phrase.determiner in ("all", "both") or (phrase.plural and phrase.determiner != "some")
     return seen.count if everything and affordance.verb != "trade" else 1
 

@@ -389,7 +389,10 @@ intangible: >
   deeper further farther onward forward ahead closer trigger
 
 # Small words as they are mistyped. They are too short for a spelling distance to tell from other words.
-slips: {teh: the, hte: the, th: the, im: "i'm", ive: "i've", wiht: with, wth: with, frmo: from, ot: to, adn: and, nad: and}
+slips: {teh: the, hte: the, th: the, im: "i'm", ive: "i've", wiht: with, wth: with, frmo: from, ot: to, adn: and, nad: and,
+        arond: around, aroud: around, arund: around, aroudn: around, aorund: around, arround: around, abuot: about,
+        thru: through, throuh: through, thorugh: through, towrds: towards, twoards: towards, behnd: behind,
+        undr: under, insde: inside, accross: across, untill: until}
 
 # A name that follows one of these is called out.
 hails: hey hi hello hiya oi yo ok okay alright cmon c'mon so well oh sorry thanks evening morning
@@ -462,9 +465,12 @@ lead_ins: >
 
 directions: {n: north, s: south, e: east, w: west, u: up, d: down, ne: northeast, nw: northwest, se: southeast, sw: southwest}
 
-numbers: one two three four five six seven eight nine ten eleven twelve
+numbers: >
+  one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen
+  nineteen twenty
 
-large_numbers: {dozen: 12, fifteen: 15, twenty: 20, thirty: 30, forty: 40, fifty: 50, hundred: 100, thousand: 1000, million: 1000000}
+large_numbers: {thirty: 30, forty: 40, fifty: 50, sixty: 60, seventy: 70, eighty: 80, ninety: 90, dozen: 12,
+                hundred: 100, thousand: 1000, million: 1000000}
 
 determiners: the a an my his her their its our your this that these those some any all another both
 

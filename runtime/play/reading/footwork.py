@@ -8,6 +8,7 @@ import regex
 from tablestage.runtime.kernel.boards import FEET, Facing, Stride
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.amounts import SOME, WHOLE, value_of
 from tablestage.runtime.play.reading.binding import likeliest
 from tablestage.runtime.play.reading.clauses import Clause
 from tablestage.runtime.play.reading.mentions import Phrase, phrases_in
@@ -62,7 +63,7 @@ _WAY = regex.compile(
 )
 _SHORT = {"n": "north", "s": "south", "e": "east", "w": "west"}
 _AS_DRAWN = {"left": "w", "right": "e"}
-_FAR = regex.compile(r"\b(\d{1,3}|\w+) (?:(feet|foot|ft)|squares?|steps?|paces?)\b")
+_FAR = regex.compile(rf"\b({WHOLE}|{'|'.join(SOME)})(?: of)? (?:(feet|foot|ft)|squares?|steps?|paces?)\b")
 _SOME_FOE = _set("it them closest nearest one")
 _WHERE = regex.compile(
     r"(?i)(?:where|how (?:far(?: away| off)?|close|near))(?:['’]s| is| are| am i (?:from|to)) (.{1,60})"
@@ -194,7 +195,7 @@ def _way(said: str) -> Facing | None:
 
 def _most(said: str, verb: set[str]) -> int | None:
     if found := _FAR.search(said):
-        count = int(found[1]) if found[1].isdecimal() else w.NUMBERS.get(found[1], 3 * (found[1] == "few"))
-        if count:
+        count = SOME.get(found[1]) or int(value_of(found[1]))
+        if 0 < count < 1000:
             return count if found[2] else count * FEET
     return FEET if not verb.isdisjoint(("step", "sidestep", "inch")) and _UP_TO.isdisjoint(said.split()) else None

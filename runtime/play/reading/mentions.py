@@ -10,6 +10,7 @@ from rapidfuzz.fuzz import ratio
 from tablestage.runtime.kernel.names import fold, name_words
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.amounts import Amount, amount_around, is_counting
 from tablestage.runtime.play.reading.words import Word
 
 # How well one word points at a thing. A lone modifier ("the silver") counts only where no other noun follows it.
@@ -29,12 +30,16 @@ class Phrase:
     scores: tuple[int, ...] = ()
     after: str = ""  # The preposition before it.
     determiner: str = ""
-    count: int | None = None
+    amount: Amount | None = None
     plural: bool = False
     pronoun: bool = False
     owner: bool = False  # "Borin's".
     head: str = ""
     contradicts: bool = False  # It names another of a kind that is here: a gold key, beside a brass one.
+
+    @property
+    def count(self) -> int | None:
+        return self.amount.exactly if self.amount else None
 
     @property
     def is_missing(self) -> bool:
@@ -74,11 +79,12 @@ def _phrases_in(text: str, words: Sequence[Word], key: _Same) -> list[Phrase]:
             found.append(_framed(Phrase(at, at, word.text, _referents(word.text, scene), pronoun=True), words))
         elif word.text not in exact and _is_partitive(words, at):
             pass
-        elif word.is_content and (word.text not in w.NUMBERS or word.text in exact):
+        elif word.is_content and (word.text in exact or not _counts(words, at)):
             last = _run_end(words, at, vocabulary, exact)
             found.append(_framed(_phrase(text, words, at, last, vocabulary, exact), words))
             at = last
         at += 1
+    found = _with_amounts(found, text, words, exact)
     for index, (owner, owned) in enumerate(pairwise(found)):
         if (
             owner.owner
@@ -176,6 +182,8 @@ def _run_end(words: Sequence[Word], at: int, vocabulary: _Vocabulary, exact: set
             continue
         if not following.is_content or following.text in (*w.NUMBERS, "open", "shut", "wide", "closed"):
             break
+        if following.text not in exact and _counts(words, at + 1):
+            break
         here, then = named(at), named(at + 1, 1)
         if not here & then:
             if here & people or (then & people and words[at].noun in w.KNOWN) or (here and then & people):
@@ -237,20 +245,46 @@ def _contradicted(span: Sequence[Word], seen: Seen) -> bool:
 
 
 def _framed(phrase: Phrase, words: Sequence[Word]) -> Phrase:
-    """Adds what stands before the phrase: a number, a determiner, a preposition."""
+    """Adds what stands before the phrase: a determiner, a preposition."""
     at = phrase.first - 1
     while at >= 0:
-        word = words[at].text.replace(",", "") or ","
-        if word in w.NUMBERS or (word.isascii() and word.isdigit() and len(word) < 10):
-            phrase = replace(phrase, count=(w.NUMBERS.get(word) or int(word)) * (phrase.count or 1))
-        elif word in w.DETERMINERS and not phrase.pronoun:
+        word = words[at].text
+        if word in w.DETERMINERS and not phrase.pronoun:
             phrase = replace(phrase, determiner=word)
-        elif _is_partitive(words, at) or (at and _is_partitive(words, at - 1)):
+        elif _counts(words, at) or _is_partitive(words, at) or (at and _is_partitive(words, at - 1)):
             pass
-        elif not (word == "of" and at and words[at - 1].text in (*w.NUMBERS, "all", "some", "both")):
+        elif not (word == "of" and at and (_counts(words, at - 1) or words[at - 1].text in ("all", "some", "both"))):
             break
         at -= 1
     return replace(phrase, after=words[at].text) if at >= 0 and words[at].text in w.PREPOSITIONS else phrase
+
+
+def _with_amounts(phrases: list[Phrase], text: str, words: Sequence[Word], exact: set[str]) -> list[Phrase]:
+    """A bare plural means all of them, but not beside what may be a count that went unread: "thre coins"."""
+    phrases = [_counted(phrase, text, words) for phrase in phrases]
+    numbered = any(_counts(words, at) and word.text != "one" for at, word in enumerate(words))
+    unread = numbered and not any(each.amount and not each.pronoun for each in phrases)
+
+    def in_doubt(phrase: Phrase) -> bool:
+        if phrase.amount or not phrase.plural or all(seen.count == 1 for seen in phrase.candidates[:1]):
+            return False
+        return unread or (
+            phrase.first < phrase.last and not phrase.determiner and words[phrase.first].noun not in exact
+        )
+
+    return [replace(each, amount=Amount()) if in_doubt(each) else each for each in phrases]
+
+
+def _counted(phrase: Phrase, text: str, words: Sequence[Word]) -> Phrase:
+    before = words[phrase.first - 1].text if phrase.first else ""
+    if any(before in name_words(seen.name) for seen in phrase.candidates[:1] if not seen.nameless):
+        return phrase  # "The 10 foot pole".
+    amount = amount_around(text, words[phrase.first].start, words[phrase.last].end)
+    return replace(phrase, amount=amount) if amount else phrase
+
+
+def _counts(words: Sequence[Word], at: int) -> bool:
+    return is_counting(words[at].text, words[at + 1].text if at + 1 < len(words) else "")
 
 
 def _is_partitive(words: Sequence[Word], at: int) -> bool:

@@ -10,6 +10,7 @@ from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.percepts import Manner, Scene
 from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.amounts import WHOLE
 from tablestage.runtime.play.reading.clauses import Clause, clause_of
 from tablestage.runtime.play.reading.mentions import is_person
 from tablestage.runtime.play.reading.results import Part
@@ -27,7 +28,8 @@ _SENTENCE = regex.compile(r"\S.*?(?:(?<!\b(?:Mr|Mrs|Ms|Dr|St))[.!?。！？]+(?=
 _JOINT = regex.compile(
     r"\s*(?:[,;]\s*(?:and then|and|then)?|\b(?:and then|and|then|before(?= (?:I|\w+ing)\b)|(?:so|as)(?= I\b))\b"
     r"|(?<=\w )(?<!\b(?:go|head|walk|run|move) )(?:&|['’]?n['’]?))\s+"
-    r"(?!(?<=\b(?:up|back|over|in) and )(?:down|forth|over|out)\b)(?<!\b(?:try|go ahead) and )",
+    r"(?!(?<=\b(?:up|back|over|in) and )(?:down|forth|over|out)\b)(?<!\b(?:try|go ahead) and )"
+    rf"(?!(?<=\b(?:hundred|thousand) and ){WHOLE})",
     regex.IGNORECASE,
 )
 _QUOTED_NAME = regex.compile(r"\b(?:the|about|named|called|marked|labell?ed|word)\s*$", regex.IGNORECASE)

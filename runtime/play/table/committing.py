@@ -65,7 +65,11 @@ def _read_as(state: State, act: Act) -> str:
         if name in named:
             is_direct = words[0] in ("ask", "tell") or words == ["attack"]
             words += [*(() if is_direct else role.after[:1]), named[name]]
-    return " ".join([*words, f"for {act.minutes} minutes"] if act.minutes else words)
+    return " ".join([*words, "for", *_hours_and_minutes(act.minutes)] if act.minutes else words)
+
+
+def _hours_and_minutes(minutes: int) -> list[str]:
+    return [f"{n} {unit}{'s' * (n != 1)}" for n, unit in zip(divmod(minutes, 60), ("hour", "minute"), strict=True) if n]
 
 
 def _audit(batch: Batch, turn: OpenTurn, command: Command, result: str) -> None:
