@@ -11,7 +11,7 @@ _COMMANDS: dict[str, Topic] = {
     "map": "look",
 }  # fmt: skip
 _QUESTIONS: dict[Topic, str] = {
-    "help": r"help|commands|how do i play|how does this (?:game )?work",
+    "help": r"help|commands|undo|quit|restart|(?:save|load)(?: game)?|how do i play|how does this (?:game )?work",
     "options": r"what (?:else )?(?:can|could|should|do) i do(?: here| now| next)?"
     r"|what are my options|options|hint|what now",
     "inventory": r"i|inv|inventory|(?:i )?(?:check|show|open|look (?:at|in)) (?:my )?(?:inventory|pockets|belongings)"

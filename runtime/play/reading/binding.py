@@ -122,6 +122,8 @@ def settle(binding: Binding, clause: Clause, scene: Scene) -> Act | Ask:
     affordance = binding.affordance
     if binding.miscounted:
         return Ask(text="How many? Write it again with one whole number.")
+    if affordance.verb in ("give", "trade") and any(each.listed and each.candidates for each in binding.left):
+        return Ask(text="One at a time: which thing, how many, and who with?")
     for name in binding.open_roles if not binding.unsure else ():
         # Someone who is being dealt with needs no naming, and neither does the only thing that it could be.
         choices = scene.group(*affordance.roles[name].among)

@@ -12,9 +12,18 @@ from tablestage.runtime.kernel.names import name_words, reworded
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.kernel.things import Pronoun
 from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.amounts import WHOLE
+from tablestage.runtime.play.reading.exclusions import masked
 from tablestage.runtime.play.reading.mentions import Phrase, phrases_in
 from tablestage.runtime.play.reading.words import Word
 
+JOINT = regex.compile(
+    r"\s*(?:[,;]\s*(?:and then|and|then)?|\b(?:and then|and|then|before(?= (?:I|\w+ing)\b)|(?:so|as)(?= I\b))\b"
+    r"|(?<=\w )(?<!\b(?:go|head|walk|run|move) )(?:&|['’]?n['’]?))\s+"
+    r"(?!(?<=\b(?:up|back|over|in) and )(?:down|forth|over|out)\b)(?<!\b(?:try|go ahead) and )"
+    rf"(?!(?<=\b(?:hundred|thousand) and ){WHOLE})",
+    regex.IGNORECASE,
+)
 _MEANING_TO = regex.compile(
     r"(?:(?:am |are )?(?:going to(?! (?:the|a|my|his|her)\b)|gonna)|will|shall|(?:would )?like to"
     r"|wants? to|wanna|decides? to|chooses? to|let me"
@@ -79,7 +88,7 @@ class Clause:
         )
 
     def phrases(self, scene: Scene, skip: int = 1) -> list[Phrase]:
-        phrases = phrases_in(self.text, self.words[skip:], scene)
+        phrases = phrases_in(self.text, masked(self.words)[skip:], scene)
         named = next((phrase for phrase in phrases if phrase.candidates or phrase.is_missing), None)
         if named and named.after == "on" and self.opens_with(w.NIBBLING):
             return [replace(phrase, after="") if phrase is named else phrase for phrase in phrases]

@@ -32,7 +32,7 @@ Meaning = Act | Ask | Absent
 # "I want to attack him" is how players declare it. With these verbs it may be only a feeling.
 _WISH = regex.compile(r"(?i)\b(?:wants? to|wanna|like to) (?:kill|murder|strangle|throttle|slap|smack)\b")
 _SEARCHING = ("for", "under", "beneath", "underneath", "behind")
-_UNNAMED = frozenset(("someone", "somebody", "something"))
+_UNNAMED = frozenset(("someone", "somebody", "something", "everything", "anywhere"))
 
 
 @dataclass(frozen=True)

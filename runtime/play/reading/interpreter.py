@@ -21,8 +21,8 @@ from tablestage.runtime.play.reading.footwork import asks_where, exact_in
 from tablestage.runtime.play.reading.grounding import Grounds
 from tablestage.runtime.play.reading.guessing import Guesser
 from tablestage.runtime.play.reading.joining import implied, joined, only_prepares, opens_again
-from tablestage.runtime.play.reading.mentions import Phrase, phrases_in
-from tablestage.runtime.play.reading.parts import parts_of
+from tablestage.runtime.play.reading.mentions import phrases_in
+from tablestage.runtime.play.reading.parts import is_taken_back, parts_of
 from tablestage.runtime.play.reading.results import Absent, Ask, Part, Reading
 from tablestage.runtime.play.reading.shapes import all_to_take
 from tablestage.runtime.play.reading.speaking import speech_act
@@ -64,7 +64,11 @@ class Interpreter:
             return Reading(ask=Ask(text="What do you say or do?"))
         if len(parts) > MOST_ACTS:
             return Reading(ask=Ask(text=f"That is more than {MOST_ACTS} things at once. What do you do first?"))
-        return await self.read_parts(parts, line)
+        reading = await self.read_parts(parts, line)
+        deeds = reading.rest or any(act.verb not in ("say", "emote", "look") for act in reading.acts)
+        if deeds and is_taken_back(line, self.scene, self.verbs):
+            return Reading(ask=Ask(text="You seem to take that back, so nothing is done. What do you do?"))
+        return reading
 
     async def read_parts(self, parts: Sequence[Part], written: str) -> Reading:
         guesser = Guesser(self.models, self.prompts, self.scene, self.verbs, self.calls)
@@ -159,9 +163,8 @@ def _having_named(scene: Scene, before: str) -> Scene:
 def _named_in(text: str, scene: Scene) -> list[Id]:
     """Direct objects first, and the latest first. A phrase that fits several things equally names none of them."""
     phrases = sorted(phrases_in(text, w.words_of(text), scene), key=lambda p: (bool(p.after), -p.first))
-    return [phrase.candidates[0].id for phrase in phrases if not phrase.pronoun and _is_definite(phrase)]
-
-
-def _is_definite(phrase: Phrase) -> bool:
-    best = {seen.id for seen, score in zip(phrase.candidates, phrase.scores, strict=True) if score == phrase.scores[0]}
-    return len(best) == 1
+    return [
+        phrase.candidates[0].id
+        for phrase in phrases
+        if not phrase.pronoun and len({seen.id for seen in phrase.best}) == 1
+    ]

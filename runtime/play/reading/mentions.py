@@ -35,11 +35,17 @@ class Phrase:
     pronoun: bool = False
     owner: bool = False  # "Borin's".
     head: str = ""
+    listed: bool = False  # It follows "and".
     contradicts: bool = False  # It names another of a kind that is here: a gold key, beside a brass one.
 
     @property
     def count(self) -> int | None:
         return self.amount.exactly if self.amount else None
+
+    @property
+    def best(self) -> list[Seen]:
+        """Those that fit it equally well. For a pronoun, the latest."""
+        return list(self.candidates[: self.scores.count(self.scores[0]) if self.scores else 1])
 
     @property
     def is_missing(self) -> bool:
@@ -256,7 +262,8 @@ def _framed(phrase: Phrase, words: Sequence[Word]) -> Phrase:
         elif not (word == "of" and at and (_counts(words, at - 1) or words[at - 1].text in ("all", "some", "both"))):
             break
         at -= 1
-    return replace(phrase, after=words[at].text) if at >= 0 and words[at].text in w.PREPOSITIONS else phrase
+    before = words[at].text if at >= 0 else ""
+    return replace(phrase, after=before if before in w.PREPOSITIONS else "", listed=before == "and")
 
 
 def _with_amounts(phrases: list[Phrase], text: str, words: Sequence[Word], exact: set[str]) -> list[Phrase]:

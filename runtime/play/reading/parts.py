@@ -10,8 +10,8 @@ from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.percepts import Manner, Scene
 from tablestage.runtime.play.reading import words as w
-from tablestage.runtime.play.reading.amounts import WHOLE
-from tablestage.runtime.play.reading.clauses import Clause, clause_of
+from tablestage.runtime.play.reading.clauses import JOINT, Clause, clause_of
+from tablestage.runtime.play.reading.lists import spelt_out
 from tablestage.runtime.play.reading.mentions import is_person
 from tablestage.runtime.play.reading.results import Part
 from tablestage.runtime.play.reading.speaking import addressed_in, people_named
@@ -25,13 +25,6 @@ _MARKED = regex.compile(
     regex.VERBOSE,
 )
 _SENTENCE = regex.compile(r"\S.*?(?:(?<!\b(?:Mr|Mrs|Ms|Dr|St))[.!?。！？]+(?=\s|$)|$)", regex.MULTILINE)
-_JOINT = regex.compile(
-    r"\s*(?:[,;]\s*(?:and then|and|then)?|\b(?:and then|and|then|before(?= (?:I|\w+ing)\b)|(?:so|as)(?= I\b))\b"
-    r"|(?<=\w )(?<!\b(?:go|head|walk|run|move) )(?:&|['’]?n['’]?))\s+"
-    r"(?!(?<=\b(?:up|back|over|in) and )(?:down|forth|over|out)\b)(?<!\b(?:try|go ahead) and )"
-    rf"(?!(?<=\b(?:hundred|thousand) and ){WHOLE})",
-    regex.IGNORECASE,
-)
 _QUOTED_NAME = regex.compile(r"\b(?:the|about|named|called|marked|labell?ed|word)\s*$", regex.IGNORECASE)
 _STATES = regex.compile(
     r"\b(?:you|your|yours|you're|you'll|you've|ur|please)\b| u\b|^i (?:didn'?t|did not|never)\b"
@@ -45,6 +38,10 @@ _BUILT_IN = frozenset(each.verb for each in built_in_verbs())
 _YOU = regex.compile(r"(?<!\bthank )\byou(?! (?:go|are) ,)")
 _DEMANDS = regex.compile(r"(?:give|hand|pass|sell|pay|bring) (?:me|us)\b")
 _SETS_OFF = regex.compile(r"(?:off|back|heading|going) (?:\w+ )?to\b")
+_TAKEN_BACK = regex.compile(
+    r"(?i)\b(?:j/?k|(?:just|only) (?:kidding|joking)|nvm|never ?mind|actually,? (?:no|don'?t))(?:\W+lol)?[^\w\"”]*$"
+    r"|\b(?:no,? wait|wait,? no|scratch that|on second thoughts?)\b|, no,|, I meant? (?=the\b|my\b|(?-i:\p{Lu}))"
+)
 _Kind = Literal["quote", "action", "prose"]
 
 
@@ -82,6 +79,14 @@ def parts_of(line: str, scene: Scene, verbs: Sequence[Affordance]) -> list[Part]
     return _attributed(parts, quoted="quote" in kinds)
 
 
+def is_taken_back(line: str, scene: Scene, verbs: Sequence[Affordance]) -> bool:
+    """ "Attack Ulf, just kidding". Within speech, those words are the character's."""
+    found = _TAKEN_BACK.search(line)
+    before = line[: found.start()] if found else ""
+    quoting = sum(map(before.count, '"“”')) % 2
+    return not quoting and any(not (part.speech or part.starred) for part in parts_of(before, scene, verbs)[-1:])
+
+
 def _goes_on(speech: Part, clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> bool:
     """Whether a sentence is more of the unquoted speech before it. In doubt, a whisper stays a whisper."""
     if speech.manner == "whispered":
@@ -106,7 +111,7 @@ def _pieces(line: str) -> Iterator[tuple[_Kind, str]]:
 
 def _attribution(text: str, after_comma: bool, scene: Scene, verbs: Sequence[Affordance]) -> tuple[Part | None, str]:
     """Splits "I say to Mara, and head for the door" into the lead of the quote before it, and the rest."""
-    ends = min(found.span() for found in (_JOINT.search(text), regex.search(r"[.!]|$", text)) if found)
+    ends = min(found.span() for found in (JOINT.search(text), regex.search(r"[.!]|$", text)) if found)
     if turning := _TURNING.match(text, ends[1]):  # It says who is spoken to, and is no act of its own.
         ends = turning.span("end")
     clause = clause_of(text[: ends[0]], scene)
@@ -142,7 +147,7 @@ def _is_said(clause: Clause, scene: Scene, verbs: Sequence[Affordance], by_defau
     ):
         return True
     # A remark can lead up to a deed: "I'm starving, so I head for the kitchen".
-    later = [clause_of(clause.text[joint.end() :], scene) for joint in _JOINT.finditer(clause.text)]
+    later = [clause_of(clause.text[joint.end() :], scene) for joint in JOINT.finditer(clause.text)]
     if not clause.has_subject and any(_DEMANDS.match(each.lowered) and not each.has_subject for each in later):
         return True
     deeds = (each for each in (clause, *later) if each.meant and _acts(each, verbs))
@@ -216,12 +221,9 @@ def _reports_speech(clause: Clause) -> bool:
 
 
 def _clauses(sentence: str, scene: Scene, verbs: Sequence[Affordance]) -> Iterator[Part]:
-    start, verb = 0, ""
-    for joint in _JOINT.finditer(sentence):
-        left, right = (
-            clause_of(verb + sentence[start : joint.start()], scene),
-            clause_of(sentence[joint.end() :], scene),
-        )
+    start = 0
+    for joint in JOINT.finditer(sentence):
+        left, right = clause_of(sentence[start : joint.start()], scene), clause_of(sentence[joint.end() :], scene)
         then_goes = any(each.verb == "go" for each, _ in right.commands(verbs)) and left.opens_with(
             ("say", "thank", "greet")
         )
@@ -233,9 +235,8 @@ def _clauses(sentence: str, scene: Scene, verbs: Sequence[Affordance]) -> Iterat
         )
         if (_reports_speech(left) and not (then_goes or then_does)) or (not left.meant and left.has_subject):
             break  # What is said, or only thought, runs to the end of the sentence.
-        shares_verb = _is_second_object(left, right, scene, verbs)
         acts = _acts(right, verbs) or _reports_speech(right) or _refrains(right, scene, verbs)
-        if (acts or shares_verb) and not (_only_gestures(left, verbs) and _only_gestures(right, verbs)):
+        if acts and not (_only_gestures(left, verbs) and _only_gestures(right, verbs)):
             # Words that only lead up to a deed ("time for bed, ...") are not one themselves.
             handles = any(p.candidates and not p.after for p in left.phrases(scene))
             if (
@@ -243,22 +244,18 @@ def _clauses(sentence: str, scene: Scene, verbs: Sequence[Affordance]) -> Iterat
                 or left.has_subject
                 or (handles and not left.opens_with(w.FUNCTION_WORDS | w.OPENERS))
             ):
-                yield _part(left, scene, verbs)
-            start, verb = joint.end(), f"{left.commands(verbs)[0][0].verb} " if shares_verb else ""
-    yield _part(clause_of(verb + sentence[start:], scene), scene, verbs)
+                yield from _parts(left, scene, verbs)
+            start = joint.end()
+    yield from _parts(clause_of(sentence[start:], scene), scene, verbs)
+
+
+def _parts(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> list[Part]:
+    part = _part(clause, scene, verbs)
+    return [part] if part.speech else [Part(text=text) for text in spelt_out(clause, scene, verbs)]
 
 
 def _only_gestures(clause: Clause, verbs: Sequence[Affordance]) -> bool:
     return clause.opens_with(w.GESTURES) and not clause.commands(verbs)
-
-
-def _is_second_object(left: Clause, right: Clause, scene: Scene, verbs: Sequence[Affordance]) -> bool:
-    """ "Take the lamp and the key"."""
-    commands = left.commands(verbs)
-    if not commands or commands[0][0].verb not in ("take", "drop") or _acts(right, verbs) or not right.words:
-        return False
-    phrases = right.phrases(scene, skip=0)
-    return bool(phrases) and not phrases[0].after and (bool(phrases[0].candidates) or phrases[0].determiner == "the")
 
 
 def _part(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> Part:

@@ -12,7 +12,8 @@ from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.binding import Binding, bind
 from tablestage.runtime.play.reading.clauses import Clause
-from tablestage.runtime.play.reading.mentions import Phrase, is_person
+from tablestage.runtime.play.reading.exclusions import set_aside
+from tablestage.runtime.play.reading.mentions import Phrase, is_person, phrases_in
 
 _SURVEYS = regex.compile(r"\b(?:scan|survey|a?round\b|about\b)")
 _FOR_A_TIME = regex.compile(r"\w+ (?:\w+ )?for (?:\w+ ){1,3}(?:minute|hour)s?")
@@ -52,12 +53,13 @@ def verbless_gift(clause: Clause, give: Affordance, scene: Scene, verbs: Sequenc
 def all_to_take(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> list[Seen] | None:
     """For "take everything", and "take it all from the chest". None for any other clause."""
     skip = next((skip for each, skip in clause.commands(verbs) if each.verb == "take"), 0)
-    found = (
-        _EVERYTHING.fullmatch(" ".join(word.text for word in clause.words[skip:])) if skip and clause.meant else None
-    )
-    if found is None:
+    aside = [at for span in set_aside(clause.words) for at in span]
+    kept = " ".join(word.text for at, word in enumerate(clause.words) if at >= skip and at not in aside).rstrip(" ,")
+    if not (skip and clause.meant and (found := _EVERYTHING.fullmatch(kept))):
         return None
-    loose = [seen for seen in scene.group("lying") if seen.id not in scene.fixed]
+    excepted = phrases_in(clause.text, [clause.words[at] for at in aside], scene)
+    left = {*scene.fixed, *(seen.id for phrase in excepted for seen in phrase.best)}
+    loose = [seen for seen in scene.group("lying") if seen.id not in left]
     holders = {seen.within.id for seen in loose if seen.within}
     named = [seen.id for phrase in clause.phrases(scene, skip) if phrase.after for seen in phrase.candidates[:1]]
     source = named or ([id for id in scene.focus if id in holders][:1] if found["within"] else [])

@@ -7,6 +7,7 @@ from tablestage.runtime.kernel.names import name_words
 from tablestage.runtime.kernel.percepts import Scene, Seen
 from tablestage.runtime.play.reading import words as w
 from tablestage.runtime.play.reading.clauses import Clause
+from tablestage.runtime.play.reading.exclusions import masked
 from tablestage.runtime.play.reading.results import Absent
 from tablestage.runtime.play.reading.words import Word
 
@@ -41,8 +42,8 @@ def bare_way(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> Seen 
 
 
 def way_meant(clause: Clause, skip: int, scene: Scene) -> Seen | None:
-    exits = scene.group("exits")
-    words = [direction_in(word.text) for word in clause.words[skip:] if not w.is_adverb(word.text)]
+    exits, meant = scene.group("exits"), masked(clause.words)[skip:]
+    words = [direction_in(word.text) for word in meant if not w.is_adverb(word.text)]
     if not _STAIRS.isdisjoint(words):
         named = [way for way in exits if not (set(words) - _VAGUE).isdisjoint(name_words(way.name))]
         if len(named) == 1:
@@ -60,7 +61,7 @@ def way_meant(clause: Clause, skip: int, scene: Scene) -> Seen | None:
         if len(ways) == 1 and (len(words) <= 2 or word not in _VAGUE):
             return ways[0]
     if not set(words) <= _VAGUE:
-        return _associated(clause.words[skip:], exits)
+        return _associated(meant, exits)
     # "Go in" is through the door that was just opened, and "go back" is where one was before.
     doors = "in" in words or "through" in words
     for id in scene.focus[:1] if doors else scene.focus if "back" in words else ():

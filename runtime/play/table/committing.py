@@ -64,6 +64,7 @@ def _read_as(state: State, act: Act) -> str:
     for name, role in state.verbs[act.verb].roles.items():
         if name in named:
             is_direct = words[0] in ("ask", "tell") or words == ["attack"]
+            is_direct |= len(words) == 1 and role.among == ("carried",)  # "Confront her with it" shows it.
             words += [*(() if is_direct else role.after[:1]), named[name]]
     return " ".join([*words, "for", *_hours_and_minutes(act.minutes)] if act.minutes else words)
 

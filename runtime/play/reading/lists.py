@@ -1,0 +1,120 @@
+"""Makes a clause for each member of a list: "take the lamp and the key", "give Ulf and Greta a coin each"."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tablestage.runtime.kernel.affordances import Affordance
+from tablestage.runtime.kernel.percepts import Scene
+from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.clauses import JOINT, Clause
+from tablestage.runtime.play.reading.exclusions import set_aside
+from tablestage.runtime.play.reading.mentions import Phrase, is_person, phrases_in
+
+_ONE_BY_ONE = ("take", "drop", "open", "close", "look", "give", "trade")
+_ENDINGS = frozenset(("each", "apiece", "too", "as", "also", "both", "x"))
+
+
+@dataclass(frozen=True)
+class _Member:
+    text: str
+    phrases: list[Phrase]
+
+    @property
+    def words(self) -> list[str]:
+        return [word.text for word in w.words_of(self.text)]
+
+    @property
+    def person(self) -> Phrase | None:
+        return next((each for each in self.phrases if any(map(is_person, each.candidates[:1]))), None)
+
+    @property
+    def thing(self) -> Phrase | None:
+        return next((each for each in self.phrases if each is not self.person and not each.after), None)
+
+
+def spelt_out(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> list[str]:
+    """The clause stays whole if it has no list, or one that can't be done member by member."""
+    given = [(each, 1) for each in verbs if each.verb == "give" and clause.opens_with(each.cues)]
+    affordance, skip = next(iter((*clause.commands(verbs), *given)), (None, 0))
+    if not (affordance and affordance.verb in _ONE_BY_ONE and clause.meant and len(clause.words) > skip):
+        return [clause.text]
+    start = clause.words[skip].start
+    opening, members = clause.text[:start], _members(clause.text[start:], scene)
+    if len(members) < 2 or set_aside(clause.words):
+        return [clause.text]
+    if affordance.verb == "give":
+        texts = _gifts(members)
+    elif affordance.verb == "trade":
+        texts = _trades(members) if clause.opens_with(("buy", "purchase", "sell")) else []
+    else:  # The verb's own name needs no particle: "pick the lamp and the key up".
+        opening, texts = f"{affordance.verb} ", [each.text for each in members]
+        if affordance.verb == "look" and (place := members[0].phrases[0].after):
+            texts[1:] = [f"{place} {text}" for text in texts[1:]]
+    return [opening + text for text in texts] or [clause.text]
+
+
+def _members(text: str, scene: Scene) -> list[_Member]:
+    """Whatever follows the list stays with its last member."""
+
+    def member(text: str) -> _Member:
+        phrases = phrases_in(text, w.words_of(text), scene)
+        return _Member(text, [each for each in phrases if each.candidates or (each.is_missing and each.determiner)])
+
+    joints = list(JOINT.finditer(text))
+    members: list[_Member] = []
+    start = 0
+    for joint, end in zip(joints, [*(each.start() for each in joints), len(text)][1:], strict=True):
+        before, following = member(text[start : joint.start()]), member(text[joint.end() : end])
+        if not _goes_on(before, following, by_comma=joint[0].strip() == ","):
+            break
+        members, start = [*members, before], joint.end()
+    return [*members, member(text[start:])]
+
+
+def _goes_on(before: _Member, following: _Member, *, by_comma: bool) -> bool:
+    if not (before.phrases and following.phrases) or not (w.JOINERS | {"between"}).isdisjoint(before.words):
+        return False
+    first, words = following.phrases[0], following.words
+    if first.candidates and first.candidates == before.phrases[-1].candidates and len(following.phrases) == 1:
+        return False  # "Greta, the farmer".
+    leads = not any(word.is_content and not first.amount for word in w.words_of(following.text)[: first.first])
+    named = bool(first.candidates) or first.determiner == "the" or first.head in w.THINGS
+    rest = [] if following.person and following.thing else words[first.last + 1 :]
+    # "The knife stays with me" is a remark.
+    ends = not rest or first.owner or rest[0].rstrip("0123456789") in _ENDINGS | w.PREPOSITIONS
+    placed = not first.after or (first.after == "to" and first is following.person)
+    return leads and named and ends and placed and not (by_comma and rest and rest[0] in w.PREPOSITIONS)
+
+
+def _gifts(members: list[_Member]) -> list[str]:
+    """A member takes the receiver or the gift that it lacks from the one before, or else from the one after."""
+    texts = []
+    for at, member in enumerate(members):
+        nearest = (*reversed(members[: at + 1]), *members[at + 1 :])
+        person = next((each.person for each in nearest if each.person), None)
+        source = next((each for each in nearest if each.thing), None)
+        if not (source and source.thing):
+            return []
+        if source is member:
+            texts.append(f"{member.text} to {person.text}" if person and not member.person else member.text)
+        elif person and _is_for_each(source.thing, members):
+            texts.append(f"{source.thing.count or 1} {source.thing.text} to {person.text}")
+        else:
+            return []
+    return texts
+
+
+def _is_for_each(gift: Phrase, members: list[_Member]) -> bool:
+    """ "Give Ulf and Greta four coins" doesn't say who gets how many."""
+    each = any(word in ("each", "apiece") for member in members for word in member.words)
+    return bool(gift.count and each) or (gift.determiner in ("a", "an") and not (gift.amount or gift.plural))
+
+
+def _trades(members: list[_Member]) -> list[str]:
+    """A price can't be shared out, and a trade has one thing on each side."""
+    if any(word in ("for", "with") for member in members for word in member.words):
+        return []
+    partner = next((each.person for each in members if each.person), None)
+    return [
+        f"{each.text} {partner.after} {partner.text}" if partner and not each.person else each.text for each in members
+    ]
