@@ -11,7 +11,8 @@ from tablestage.runtime.play.reading.exclusions import set_aside
 from tablestage.runtime.play.reading.mentions import Phrase, is_person, phrases_in
 
 _ONE_BY_ONE = ("take", "drop", "open", "close", "look", "give", "trade")
-_ENDINGS = frozenset(("each", "apiece", "too", "as", "also", "both", "x"))
+_PLACING = w.PREPOSITIONS | {"here", "there"}
+_ENDINGS = _PLACING | {"each", "apiece", "too", "as", "also", "both", "x"}
 
 
 @dataclass(frozen=True)
@@ -34,22 +35,22 @@ class _Member:
 
 def spelt_out(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> list[str]:
     """The clause stays whole if it has no list, or one that can't be done member by member."""
-    given = [(each, 1) for each in verbs if each.verb == "give" and clause.opens_with(each.cues)]
-    affordance, skip = next(iter((*clause.commands(verbs), *given)), (None, 0))
-    if not (affordance and affordance.verb in _ONE_BY_ONE and clause.meant and len(clause.words) > skip):
+    commanded = clause.commands(verbs)[:1]
+    cued = [(each, 1) for each in verbs if clause.opens_with(each.cues)]
+    possible = {each.verb: skip for each, skip in commanded or cued if each.verb in _ONE_BY_ONE}
+    if not (possible and clause.meant and len(clause.words) > (skip := max(possible.values()))):
         return [clause.text]
     start = clause.words[skip].start
     opening, members = clause.text[:start], _members(clause.text[start:], scene)
-    if len(members) < 2 or set_aside(clause.words):
-        return [clause.text]
-    if affordance.verb == "give":
-        texts = _gifts(members)
-    elif affordance.verb == "trade":
-        texts = _trades(members) if clause.opens_with(("buy", "purchase", "sell")) else []
-    else:  # The verb's own name needs no particle: "pick the lamp and the key up".
-        opening, texts = f"{affordance.verb} ", [each.text for each in members]
-        if affordance.verb == "look" and (place := members[0].phrases[0].after):
-            texts[1:] = [f"{place} {text}" for text in texts[1:]]
+    # A price can't be shared out, and a trade has one thing on each side.
+    priced = any(phrase.after in ("for", "with") and phrase.candidates for each in members for phrase in each.phrases)
+    people = [each.person for each in members if each.person]
+    if len(members) < 2 or set_aside(clause.words) or (priced and not {"give", "trade"}.isdisjoint(possible)):
+        texts = []
+    elif "give" in possible and people:
+        texts = _gifts(members) if all(each.after in ("", "to") for each in people) else []
+    else:
+        texts = _alike(members) if commanded or not people else []
     return [opening + text for text in texts] or [clause.text]
 
 
@@ -81,7 +82,7 @@ def _goes_on(before: _Member, following: _Member, *, by_comma: bool) -> bool:
     named = bool(first.candidates) or first.determiner == "the" or first.head in w.THINGS
     rest = [] if following.person and following.thing else words[first.last + 1 :]
     # "The knife stays with me" is a remark.
-    ends = not rest or first.owner or rest[0].rstrip("0123456789") in _ENDINGS | w.PREPOSITIONS
+    ends = not rest or first.owner or rest[0].rstrip("0123456789") in _ENDINGS
     placed = not first.after or (first.after == "to" and first is following.person)
     return leads and named and ends and placed and not (by_comma and rest and rest[0] in w.PREPOSITIONS)
 
@@ -110,11 +111,13 @@ def _is_for_each(gift: Phrase, members: list[_Member]) -> bool:
     return bool(gift.count and each) or (gift.determiner in ("a", "an") and not (gift.amount or gift.plural))
 
 
-def _trades(members: list[_Member]) -> list[str]:
-    """A price can't be shared out, and a trade has one thing on each side."""
-    if any(word in ("for", "with") for member in members for word in member.words):
-        return []
-    partner = next((each.person for each in members if each.person), None)
+def _alike(members: list[_Member]) -> list[str]:
+    """What stands before the list and after it goes for every member: "look under...", "...in the chest"."""
+    last = members[-1]
+    before = f"{members[0].phrases[0].after} ".lstrip()
+    after = [word for word in w.words_of(last.text)[last.phrases[0].last + 1 :] if word.text in _PLACING]
+    ending = f" {last.text[after[0].start :]}" if after else ""
     return [
-        f"{each.text} {partner.after} {partner.text}" if partner and not each.person else each.text for each in members
+        f"{before * bool(at)}{each.text}{ending * (each is not last and len(each.phrases) == 1)}"
+        for at, each in enumerate(members)
     ]
