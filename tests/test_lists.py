@@ -1,10 +1,13 @@
 """Lines that name several things, set some aside, or take a deed back."""
 
+from unittest.mock import Mock
+
 import pytest
 
 from tablestage.runtime.content.packs import load_pack
 from tablestage.runtime.content.verbs import built_in_verbs
 from tablestage.runtime.play.prompting import Prompts
+from tablestage.runtime.play.reading import parts
 from tablestage.runtime.play.reading.asides import aside_in
 from tablestage.runtime.play.reading.interpreter import Interpreter
 from tests.scenes import scene_from
@@ -70,6 +73,7 @@ LISTS = {
     "leave the rope and the apple here": "drop rope; drop apple",
     "throw the dagger and the apple at Ulf": "attack Ulf dagger",
     "I offer Ulf the rope and the apple for the lantern": "ask",
+    "I hold the rope and the dagger to Ulf's throat": "emote",
     "look at Ulf and Greta": "look Ulf; look Greta",
     "give Ulf and Greta 4 coins": "ask",
     "give my coins to Ulf and Greta": "ask",
@@ -100,6 +104,16 @@ TAKEN_BACK = {
 @pytest.mark.parametrize("meanings", [SET_ASIDE, LISTS, TAKEN_BACK], ids=["set aside", "lists", "taken back"])
 async def test_what_is_done_is_all_that_was_meant_and_no_more(read, meanings):
     assert {line: await read(line) for line in meanings} == meanings
+
+
+async def test_the_readings_of_a_sentence_stop_growing_with_its_commas(read, monkeypatch):
+    monkeypatch.setattr(parts, "clause_of", counted := Mock(wraps=parts.clause_of))
+    readings = []
+    for pairs in (50, 150):
+        counted.reset_mock()
+        assert await read(f"drop {'rope, apple, ' * pairs}dagger") == "ask"
+        readings.append(counted.call_count)
+    assert readings[0] == readings[1]
 
 
 @pytest.mark.parametrize("line", ["undo", "Quit", "save game"])

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.play.reading import words as w
-from tablestage.runtime.play.reading.clauses import JOINT, Clause
+from tablestage.runtime.play.reading.binding import bind
+from tablestage.runtime.play.reading.clauses import JOINT, Clause, clause_of
+from tablestage.runtime.play.reading.evidence import is_evident
 from tablestage.runtime.play.reading.exclusions import set_aside
 from tablestage.runtime.play.reading.mentions import Phrase, is_person, phrases_in
 
@@ -35,23 +37,30 @@ class _Member:
 
 def spelt_out(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> list[str]:
     """The clause stays whole if it has no list, or one that can't be done member by member."""
-    commanded = clause.commands(verbs)[:1]
-    cued = [(each, 1) for each in verbs if clause.opens_with(each.cues)]
-    possible = {each.verb: skip for each, skip in commanded or cued if each.verb in _ONE_BY_ONE}
-    if not (possible and clause.meant and len(clause.words) > (skip := max(possible.values()))):
-        return [clause.text]
-    start = clause.words[skip].start
-    opening, members = clause.text[:start], _members(clause.text[start:], scene)
-    # A price can't be shared out, and a trade has one thing on each side.
-    priced = any(phrase.after in ("for", "with") and phrase.candidates for each in members for phrase in each.phrases)
+    commanded = [each for each in clause.commands(verbs)[:1] if each[0].verb in _ONE_BY_ONE]
+    cued = [(each, 1) for each in verbs if each.verb in _ONE_BY_ONE and clause.opens_with(each.cues)]
+    for affordance, skip in (commanded or cued) if clause.meant and not set_aside(clause.words) else ():
+        start = clause.words[skip].start if skip < len(clause.words) else len(clause.text)
+        members = _members(clause.text[start:], scene)
+        texts = [clause.text[:start] + text for text in _each_of(members, affordance.verb)] if members[1:] else []
+        if texts and (commanded or all(_is_plainly(affordance, clause_of(text, scene), scene) for text in texts)):
+            return texts
+    return [clause.text]
+
+
+def _each_of(members: list[_Member], verb: str) -> list[str]:
+    phrases = [phrase for each in members for phrase in each.phrases]
+    if verb in ("give", "trade") and any(each.after in ("for", "with") and each.candidates for each in phrases):
+        return []  # A price can't be shared out, and a trade has one thing on each side.
     people = [each.person for each in members if each.person]
-    if len(members) < 2 or set_aside(clause.words) or (priced and not {"give", "trade"}.isdisjoint(possible)):
-        texts = []
-    elif "give" in possible and people:
-        texts = _gifts(members) if all(each.after in ("", "to") for each in people) else []
-    else:
-        texts = _alike(members) if commanded or not people else []
-    return [opening + text for text in texts] or [clause.text]
+    if verb == "give" and people:
+        return _gifts(members) if all(each.after in ("", "to") and not each.owner for each in people) else []
+    return _alike(members)
+
+
+def _is_plainly(affordance: Affordance, clause: Clause, scene: Scene) -> bool:
+    phrases = clause.phrases(scene)
+    return is_evident(bind(affordance, phrases, scene), clause, phrases)
 
 
 def _members(text: str, scene: Scene) -> list[_Member]:

@@ -1,7 +1,7 @@
 """Cuts a line into speech and clauses. Speech is always a slice of the line, never a rewording."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Literal, cast
 
 import regex
@@ -42,6 +42,7 @@ _TAKEN_BACK = regex.compile(
     r"(?i)\b(?:j/?k|(?:just|only) (?:kidding|joking)|nvm|never ?mind|actually,? (?:no|don'?t))(?:\W+lol)?[^\w\"”]*$"
     r"|\b(?:no,? wait|wait,? no|scratch that|on second thoughts?)\b|, no,|, I meant? (?=the\b|my\b|(?-i:\p{Lu}))"
 )
+_MOST_JOINTS = 40  # Each costs a reading of the whole sentence.
 _Kind = Literal["quote", "action", "prose"]
 
 
@@ -92,6 +93,10 @@ def _goes_on(speech: Part, clause: Clause, scene: Scene, verbs: Sequence[Afforda
     if speech.manner == "whispered":
         return not (clause.has_subject and clause.meant and (clause.commands(verbs) or _reports_speech(clause)))
     return _is_said(clause, scene, verbs, False, 0) and not addressed_in(clause.text, scene)
+
+
+def _joints(sentence: str) -> Iterator[regex.Match[str]]:
+    return islice(JOINT.finditer(sentence), _MOST_JOINTS)
 
 
 def _pieces(line: str) -> Iterator[tuple[_Kind, str]]:
@@ -147,7 +152,7 @@ def _is_said(clause: Clause, scene: Scene, verbs: Sequence[Affordance], by_defau
     ):
         return True
     # A remark can lead up to a deed: "I'm starving, so I head for the kitchen".
-    later = [clause_of(clause.text[joint.end() :], scene) for joint in JOINT.finditer(clause.text)]
+    later = [clause_of(clause.text[joint.end() :], scene) for joint in _joints(clause.text)]
     if not clause.has_subject and any(_DEMANDS.match(each.lowered) and not each.has_subject for each in later):
         return True
     deeds = (each for each in (clause, *later) if each.meant and _acts(each, verbs))
@@ -222,7 +227,7 @@ def _reports_speech(clause: Clause) -> bool:
 
 def _clauses(sentence: str, scene: Scene, verbs: Sequence[Affordance]) -> Iterator[Part]:
     start = 0
-    for joint in JOINT.finditer(sentence):
+    for joint in _joints(sentence):
         left, right = clause_of(sentence[start : joint.start()], scene), clause_of(sentence[joint.end() :], scene)
         then_goes = any(each.verb == "go" for each, _ in right.commands(verbs)) and left.opens_with(
             ("say", "thank", "greet")
