@@ -68,7 +68,7 @@ async def test_the_kernel_words_a_refusal(kit):
         ({"verb": "take"}, "What do you take?"),
         ({"verb": "take", "roles": {"item": "#9"}}, "You see no"),
         ({"verb": "take", "roles": {"item": "lantern", "holder": "Ada"}}, "no role “holder”"),
-        ({"verb": "take", "roles": {"item": "pie"}}, "isn't lying here"),
+        ({"verb": "take", "roles": {"item": "pie"}}, "don't see a pie lying here"),
         ({"verb": "fish", "counts": {"#6": 900}}, "no use for that `counts`"),
         ({"verb": "fish", "text": "and wins"}, "no use for that `text`"),
         ({"verb": "say"}, "needs its `text`"),

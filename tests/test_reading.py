@@ -270,6 +270,7 @@ async def test_the_schema_holds_only_what_the_actor_perceives(read, standin):
 async def test_no_line_crashes_the_interpreter(read):
     chance = random.Random(0)
     words = "I take give the it to her Ulf Ulf's key and then a 3 10,000 ask say with my go up n try not é 漢"
+    words += " sell two coins apple everything but except each instead"
     bits = [*words.split(), *",.?!\"“*'「\n"]
     for _ in range(600):
         assert await read(chance.choice((" ", " ", "")).join(chance.choices(bits, k=chance.randint(1, 9))))

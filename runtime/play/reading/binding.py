@@ -14,6 +14,8 @@ from tablestage.runtime.play.reading.durations import minutes_in
 from tablestage.runtime.play.reading.mentions import Phrase, is_person
 from tablestage.runtime.play.reading.results import Ask
 
+_SIDES = {"goods": "payment", "payment": "goods"}
+
 
 @dataclass
 class Binding:
@@ -220,9 +222,10 @@ def _count(phrase: Phrase, seen: Seen, affordance: Affordance) -> int | None:
 def _price(binding: Binding, scene: Scene, single: set[Id]) -> None:
     """ "Buy a candle" leaves out the seller and the price, which the offer on show supplies. "A coin" is a bid."""
     roles, counts = binding.roles, binding.counts
+    counts.pop("partner", None)
     if "goods" in roles and "payment" in roles and "carried" not in roles["payment"].groups:
         roles["goods"], roles["payment"] = roles["payment"], roles["goods"]
-        binding.counts = counts = {{"goods": "payment", "payment": "goods"}[name]: n for name, n in counts.items()}
+        binding.counts = counts = {_SIDES[name]: n for name, n in counts.items()}
     elif "goods" in roles and "payment" not in roles and "carried" in roles["goods"].groups:
         roles["payment"] = roles.pop("goods")  # "Sell the ring."
         binding.counts = counts = {"payment": counts["goods"]} if counts else {}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tablestage.runtime.kernel.affordances import Affordance
 from tablestage.runtime.kernel.percepts import Scene
 from tablestage.runtime.play.reading import words as w
+from tablestage.runtime.play.reading.amounts import is_counting
 from tablestage.runtime.play.reading.binding import bind
 from tablestage.runtime.play.reading.clauses import JOINT, Clause, clause_of
 from tablestage.runtime.play.reading.evidence import is_evident
@@ -55,7 +56,8 @@ def _each_of(members: list[_Member], verb: str) -> list[str]:
     people = [each.person for each in members if each.person]
     if verb == "give" and people:
         return _gifts(members) if all(each.after in ("", "to") and not each.owner for each in people) else []
-    return _alike(members)
+    others_act = any(each.person and not (each.person.after or each.person.owner) for each in members[1:])
+    return [] if others_act and verb != "look" else _alike(members)  # "I take the lamp and Ulf the key".
 
 
 def _is_plainly(affordance: Affordance, clause: Clause, scene: Scene) -> bool:
@@ -89,11 +91,12 @@ def _goes_on(before: _Member, following: _Member, *, by_comma: bool) -> bool:
         return False  # "Greta, the farmer".
     leads = not any(word.is_content and not first.amount for word in w.words_of(following.text)[: first.first])
     named = bool(first.candidates) or first.determiner == "the" or first.head in w.THINGS
-    rest = [] if following.person and following.thing else words[first.last + 1 :]
-    # "The knife stays with me" is a remark.
-    ends = not rest or first.owner or rest[0].rstrip("0123456789") in _ENDINGS
+    rest = words[first.last + 1 :]
+    # "The knife stays with me" and "Ulf takes the apple" are remarks. "Ulf the apple" is a gift.
+    gift = first is following.person and rest[:1] and (rest[0] in w.DETERMINERS or is_counting(rest[0], "of"))
+    ends = not rest or first.owner or gift or rest[0].rstrip("0123456789") in _ENDINGS
     placed = not first.after or (first.after == "to" and first is following.person)
-    return leads and named and ends and placed and not (by_comma and rest and rest[0] in w.PREPOSITIONS)
+    return leads and named and ends and placed and not (by_comma and rest and rest[0] in w.PREPOSITIONS - {"to"})
 
 
 def _gifts(members: list[_Member]) -> list[str]:
@@ -103,7 +106,7 @@ def _gifts(members: list[_Member]) -> list[str]:
         nearest = (*reversed(members[: at + 1]), *members[at + 1 :])
         person = next((each.person for each in nearest if each.person), None)
         source = next((each for each in nearest if each.thing), None)
-        if not (source and source.thing):
+        if not (source and source.thing) or (not member.person and "to" in member.words):
             return []
         if source is member:
             texts.append(f"{member.text} to {person.text}" if person and not member.person else member.text)
