@@ -101,6 +101,8 @@ class Clause:
         for affordance in verbs:
             by_name = affordance.words or not (affordance.roles or affordance.verb == "emote")
             for wording in (affordance.verb, *affordance.words) if by_name else ():
+                if not wording.lstrip().startswith(verb):
+                    continue
                 first, *others = wording.split()
                 if first in verb and following[: len(others)] == others:
                     found.append((len(others) + 1, affordance, len(others) + 1))
