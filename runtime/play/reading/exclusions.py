@@ -12,22 +12,24 @@ _PAIRS = frozenset(("other than", "apart from", "aside from", "instead of", "rat
 _ASIDE = "·"  # No word, so it is part of no name and governs none.
 
 
-def set_aside(words: Sequence[Word]) -> list[range]:
-    """Each range starts with the word that excludes. The first word is the verb, whose negation is another matter."""
-    texts, spans, at, whole = [word.text for word in words], [], 1, False
+def set_aside(words: Sequence[Word]) -> list[int]:
+    """Their places, with the words that exclude them. The first word is the verb, whose negation is another matter."""
+    texts, at, whole = [word.text for word in words], 1, False
+    aside: list[int] = []
     while at < len(words):
-        word = texts[at]
-        marker = 2 if " ".join(texts[at : at + 2]) in _PAIRS else int(word in _EXCEPTING or word == "not")
-        if marker := marker or int(whole and word in ("but", "save")):
-            spans.append(range(at, _end(words, at + marker, lists=word != "not")))
+        word, end = texts[at], at + 1
+        paired = " ".join(texts[at : at + 2]) in _PAIRS
+        if paired or word in _EXCEPTING or word == "not" or (whole and word in ("but", "save")):
+            end = _end(words, at + (2 if paired else 1), lists=word != "not")
+            aside += range(at, end)
         whole |= word in _WHOLES or word.startswith(("every", "any"))
-        at = spans[-1].stop if marker else at + 1
-    return spans
+        at = end
+    return aside
 
 
 def masked(words: Sequence[Word]) -> tuple[Word, ...]:
     """The same number of words, so that a phrase keeps its place."""
-    aside = {at for span in set_aside(words) for at in span}
+    aside = set(set_aside(words))
     return tuple(replace(word, text=_ASIDE) if at in aside else word for at, word in enumerate(words))
 
 

@@ -38,9 +38,11 @@ class _Member:
 
 def spelt_out(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> list[str]:
     """The clause stays whole if it has no list, or one that can't be done member by member."""
+    if not clause.meant or not JOINT.search(clause.text) or set_aside(clause.words):
+        return [clause.text]
     commanded = [each for each in clause.commands(verbs)[:1] if each[0].verb in _ONE_BY_ONE]
     cued = [(each, 1) for each in verbs if each.verb in _ONE_BY_ONE and clause.opens_with(each.cues)]
-    for affordance, skip in (commanded or cued) if clause.meant and not set_aside(clause.words) else ():
+    for affordance, skip in commanded or cued:
         start = clause.words[skip].start if skip < len(clause.words) else len(clause.text)
         members = _members(clause.text[start:], scene)
         texts = [clause.text[:start] + text for text in _each_of(members, affordance.verb)] if members[1:] else []

@@ -82,8 +82,9 @@ def parts_of(line: str, scene: Scene, verbs: Sequence[Affordance]) -> list[Part]
 
 def is_taken_back(line: str, scene: Scene, verbs: Sequence[Affordance]) -> bool:
     """ "Attack Ulf, just kidding". Within speech, those words are the character's."""
-    found = _TAKEN_BACK.search(line)
-    before = line[: found.start()] if found else ""
+    if not (found := _TAKEN_BACK.search(line)):
+        return False
+    before = line[: found.start()]
     quoting = sum(map(before.count, '"“”')) % 2
     return not quoting and any(not (part.speech or part.starred) for part in parts_of(before, scene, verbs)[-1:])
 

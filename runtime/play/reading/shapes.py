@@ -53,9 +53,11 @@ def verbless_gift(clause: Clause, give: Affordance, scene: Scene, verbs: Sequenc
 def all_to_take(clause: Clause, scene: Scene, verbs: Sequence[Affordance]) -> list[Seen] | None:
     """For "take everything", and "take it all from the chest". None for any other clause."""
     skip = next((skip for each, skip in clause.commands(verbs) if each.verb == "take"), 0)
-    aside = [at for span in set_aside(clause.words) for at in span]
+    if not (skip and clause.meant):
+        return None
+    aside = set_aside(clause.words)
     kept = " ".join(word.text for at, word in enumerate(clause.words) if at >= skip and at not in aside).rstrip(" ,")
-    if not (skip and clause.meant and (found := _EVERYTHING.fullmatch(kept))):
+    if not (found := _EVERYTHING.fullmatch(kept)):
         return None
     excepted = phrases_in(clause.text, [clause.words[at] for at in aside], scene)
     left = {*scene.fixed, *(seen.id for phrase in excepted for seen in phrase.best)}
